@@ -1,0 +1,37 @@
+from . import baselines as baselines
+from . import datasets as datasets
+from . import models as models
+from . import plot as plot
+from . import roughsets as roughsets
+from .auditing import audit as audit
+from .errors import DirectionWarning as DirectionWarning
+from .errors import InfeasibleError as InfeasibleError
+from .errors import InputError as InputError
+from .errors import LimitError as LimitError
+from .errors import MonooptError as MonooptError
+from .errors import SolverError as SolverError
+from .errors import SolverUnavailableError as SolverUnavailableError
+from .errors import TimeLimitError as TimeLimitError
+from .errors import UnboundedError as UnboundedError
+from .estimators.domlem import DomLEMClassifier as DomLEMClassifier
+from .estimators.isotonic import IsotonicClassifier as IsotonicClassifier
+from .estimators.isotonic import IsotonicRegressor as IsotonicRegressor
+from .estimators.lprules import LPRulesClassifier as LPRulesClassifier
+from .estimators.monotone_rules import MonotoneRuleClassifier as MonotoneRuleClassifier
+from .estimators.more import MOREClassifier as MOREClassifier
+from .files import read_table as read_table
+from .functions.hasse import hasse_diagram as hasse_diagram
+from .functions.intervals import class_intervals as class_intervals
+from .functions.probabilities import class_probabilities as class_probabilities
+from .functions.regression import isotonic_regression as isotonic_regression
+from .functions.relabelling import relabel as relabel
+from .inspection import show as show
+from .inspection import write as write
+from .losses import linear_loss as linear_loss
+from .persistence import load as load
+from .persistence import save as save
+from .reduction import reduce as reduce
+from .solvers import available_solvers as available_solvers
+from .solvers import solve as solve
+
+__version__: str

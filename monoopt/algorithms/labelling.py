@@ -1,0 +1,113 @@
+"""The least and the greatest optimum of the monotone approximation (3.9)."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from monoopt.algorithms.upper_sets import best_upper_sets
+from monoopt.arrays import Floats, Ints, ranges
+from monoopt.data import ClassSample, Sample
+from monoopt.exact import whole_multiples
+from monoopt.losses import is_convex, is_v_shaped, linear_savings
+from monoopt.order import Blocks, Order
+from monoopt.order.layout import lexical_ranks
+from monoopt.reduction import Bounds, bounds_of
+
+BATCH = 4_000_000  # entries cut in one call, which bounds the memory when many rows are ambiguous
+
+Savings = Callable[[Ints, Ints], Floats]
+
+
+class Tally:
+    """The weight of each label at each point, as sparse cells sorted by point."""
+
+    def __init__(self, sample: Sample, labels: Ints, weights: Floats) -> None:
+        cell = lexical_ranks(sample.point, labels)
+        self.weights = np.asarray(np.bincount(cell, weights), dtype=float)
+        self.points, self.labels = np.empty((2, len(self.weights)), dtype=np.int64)
+        self.points[cell], self.labels[cell] = sample.point, labels
+        self._counts = np.bincount(self.points)
+        self._starts = self._counts.cumsum() - self._counts
+
+    def gain(self, savings: Savings, points: Ints, thresholds: Ints) -> Floats:
+        """What the rows of each point save by reaching its threshold."""
+        if len(self.weights) == len(self._counts):
+            return self.weights[points] * savings(self.labels[points], thresholds)
+        counts = self._counts[points]
+        cells = Blocks.of_sizes(ranges(self._starts[points], counts), counts)
+        saved = savings(self.labels[cells.points], cells.spread(thresholds))
+        return cells.sums(self.weights[cells.points] * saved)
+
+
+def optimal_labels(sample: ClassSample, savings: Floats, route: str) -> Bounds:
+    """The least and the greatest optimal class of each point, for any `losses.savings`."""
+    tally = Tally(sample, sample.labels, whole_multiples(sample.weights))
+    gain = partial(tally.gain, lambda labels, thresholds: savings[labels, thresholds - 1])
+    v_shaped = is_v_shaped(savings)
+    if not is_convex(savings):
+        bounds = bounds_of(sample, sample.labels) if v_shaped else Bounds.unreduced(sample)
+        return _cut_layers(sample.order, gain, bounds, route)
+    extremes = _bisect(sample.order, gain, len(sample.classes), route, both=True)
+    if v_shaped and not savings.all():  # flat stretches let optima stray outside the bounds
+        bounds = bounds_of(sample, sample.labels)
+        return Bounds(*(labels.clip(*bounds) for labels in extremes))
+    return extremes
+
+
+def linear_labels(
+    sample: Sample, labels: Ints, alpha: float, route: str, both: bool = True
+) -> Bounds:
+    """The same under the linear loss (2.8), which needs no matrix however many the labels."""
+    tally = Tally(sample, labels, whole_multiples(sample.weights))
+    gain = partial(tally.gain, linear_savings(alpha))
+    return _bisect(sample.order, gain, int(labels.max()) + 1, route, both)
+
+
+def narrowest_intervals(sample: ClassSample, beta: float, route: str) -> Bounds:
+    """The narrowest optimum of the interval loss (4.25), by Theorem 4.5."""
+    order, weighted = sample.order, sample.weighted
+    lower = linear_labels(sample, sample.labels, 1 - beta, route).upper
+    upper = linear_labels(sample, sample.labels, beta, route, both=False).lower
+    if weighted.all():
+        return Bounds(lower, upper)
+    top = len(sample.classes) - 1
+    return Bounds(order.max_below(lower, weighted, 0), order.min_above(upper, weighted, top))
+
+
+def _bisect(order: Order, gain: Savings, n_classes: int, route: str, both: bool) -> Bounds:
+    """Cut at the middle threshold and recurse on each side; valid if the loss is convex.
+
+    A point that is in some best set but not in all goes to both sides.
+    """
+    least, greatest = np.zeros(order.size, dtype=np.int64), np.full(order.size, n_classes - 1)
+    pending = [(Blocks.single(order.size), np.array([0]), np.array([n_classes - 1]))]
+    while pending and n_classes > 1:
+        blocks, low, high = pending.pop()
+        middle = (low + high + 1) // 2
+        points, threshold = blocks.points, blocks.spread(middle)
+        smallest, largest = best_upper_sets(order, blocks, gain(points, threshold), route, both)
+        if not both:
+            largest = smallest
+        np.maximum.at(least, points, threshold * smallest)
+        np.minimum.at(greatest, points, np.where(largest, n_classes, threshold - 1))
+        sides = np.array([~smallest, largest])
+        low, high = np.array([low, middle]), np.array([middle - 1, high])
+        for part in [slice(2)] if sides.sum() <= BATCH else [slice(1), slice(1, 2)]:
+            parts, _, kept = blocks.split(sides[part], (low < high)[part])
+            if kept.any():
+                pending.append((parts, low[part][kept], high[part][kept]))
+    return Bounds(least, greatest)
+
+
+def _cut_layers(order: Order, gain: Savings, bounds: Bounds, route: str) -> Bounds:
+    """One cut on the pairs (point, threshold), whose order is the constraints of (3.11)."""
+    points, thresholds = bounds.open_pairs()
+    if len(points) == 0:
+        return bounds
+    layers, pair = order.layered(points, thresholds)
+    gains = np.zeros(layers.size)
+    gains[pair] = gain(points, thresholds)
+    best = best_upper_sets(layers, Blocks.single(layers.size), gains, route)
+    passed = (np.bincount(points[chosen[pair]], minlength=order.size) for chosen in best)
+    return Bounds(*(bounds.lower + count for count in passed))

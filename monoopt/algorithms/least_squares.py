@@ -1,0 +1,112 @@
+"""Isotonic regression (1.19), by recursive partitioning."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from monoopt import limits
+from monoopt.algorithms.labelling import BATCH, Tally
+from monoopt.algorithms.upper_sets import MINCUT, best_upper_sets
+from monoopt.arrays import Floats, Ints
+from monoopt.data import ClassSample, ValueSample
+from monoopt.exact import near_one, whole_multiples
+from monoopt.order import Blocks, Order
+from monoopt.reduction import bounds_of
+
+
+class Targets(NamedTuple):
+    """Weighted targets, each ``anchor + excess / weight``.
+
+    Means are taken from the lowest anchor of a block, so that a large offset costs no digits and
+    a target that is pooled with no other comes back bit for bit.
+    """
+
+    weight: Floats
+    anchor: Floats
+    excess: Floats
+
+    def take(self, entries: Ints) -> "Targets":
+        return Targets(self.weight[entries], self.anchor[entries], self.excess[entries])
+
+    def centred(self, blocks: Blocks) -> tuple[Floats, Floats]:
+        """Each block's mean, and each entry's gain: a multiple of weight x (target - mean)."""
+        origin = np.minimum.reduceat(self.anchor, blocks.starts[:-1])
+        excess = self.excess + self.weight * (self.anchor - blocks.spread(origin))
+        weight, total = blocks.sums(self.weight), blocks.sums(excess)
+        gain = blocks.spread(weight) * excess - self.weight * blocks.spread(total)
+        return origin + total / weight, gain
+
+
+def least_squares(order: Order, blocks: Blocks, targets: Targets, route: str) -> Floats:
+    """The isotonic regression within each block, per entry. Every block must have weight.
+
+    The points that end above a block's mean are its best upper set under the gain weight x
+    (target - mean). So cut there, and go on with each side until no cut gains.
+    """
+    if order.is_chain and route == MINCUT and targets.weight.all():
+        return _pool_adjacent_violators(blocks, targets)
+    fitted = np.empty(len(blocks.points))
+    entries = np.arange(len(fitted))
+    floor, ceiling = np.full((len(blocks.sizes), 2), [-np.inf, np.inf]).T
+    while len(entries):
+        mean, gain = targets.centred(blocks)
+        mean = mean.clip(floor, ceiling)  # rounding must not reverse the two sides of a cut
+        fitted[entries] = blocks.spread(mean)
+        upper = best_upper_sets(order, blocks, gain, route, both=False).smallest
+        sides = np.array([~upper, upper])
+        weighted = np.logical_or.reduceat(sides & (targets.weight > 0), blocks.starts[:-1], axis=1)
+        blocks, kept_entries, kept = blocks.split(sides, weighted & weighted[::-1])
+        floor, ceiling = np.array([floor, mean])[kept], np.array([mean, ceiling])[kept]
+        entries, targets = entries[kept_entries], targets.take(kept_entries)
+    return fitted
+
+
+def _pool_adjacent_violators(blocks: Blocks, targets: Targets) -> Floats:
+    """On a chain SciPy finds the pools in linear time. Their means are taken as on any order."""
+    from scipy.optimize import isotonic_regression
+
+    fitted = np.empty(len(blocks.points))
+    for start, stop in pairwise(blocks.starts):
+        chain = Targets(*(field[start:stop] for field in targets))
+        values = chain.anchor + chain.excess / chain.weight
+        pools = Blocks(blocks.points, isotonic_regression(values, weights=chain.weight).blocks)
+        fitted[start:stop] = pools.spread(np.maximum.accumulate(chain.centred(pools)[0]))
+    return fitted
+
+
+def fit_values(sample: ValueSample, route: str) -> Floats:
+    """The isotonic regression of a sample's targets, per point."""
+    order, point, y = sample.order, sample.point, sample.targets
+    weights, counts = near_one(sample.weights), sample.weights > 0
+    anchor = np.full(order.size, y[counts].max())
+    np.minimum.at(anchor, point[counts], y[counts])
+    excess = sample.per_point(weights * (y - anchor[point]))
+    targets = Targets(sample.per_point(weights), anchor, excess)
+    fitted = least_squares(order, Blocks.single(order.size), targets, route)
+    return order.extend(fitted, sample.weighted)
+
+
+def fit_thresholds(sample: ClassSample, route: str) -> Floats:
+    """The multiple isotonic regression (3.5): P(y >= k), as points x the classes but the worst."""
+    order, thresholds = sample.order, np.arange(1, len(sample.classes))
+    limits.check_cells(len(sample.labels), len(sample.classes))
+    weights = whole_multiples(sample.weights)
+    tally, weight = Tally(sample, sample.labels, weights), sample.per_point(weights)
+    lower, upper = bounds_of(sample, sample.labels)
+    at_least = (lower >= thresholds[:, None]).astype(float)  # Theorem 3.1
+    step = max(BATCH // 2 // order.size, 1)
+    for first in range(0, len(thresholds), step):
+        batch = thresholds[first : first + step, None]
+        undecided = (lower < batch) & (batch <= upper)
+        undecided &= (undecided & sample.weighted).any(axis=1, keepdims=True)
+        layer, points = undecided.nonzero()
+        if len(points):
+            sizes = np.bincount(layer)
+            reached = tally.gain(np.greater_equal, points, batch[layer, 0])
+            targets = Targets(weight[points], np.zeros(len(points)), reached)
+            blocks = Blocks.of_sizes(points, sizes[sizes > 0])
+            at_least[first + layer, points] = least_squares(order, blocks, targets, route)
+    for layer_fit in at_least:
+        layer_fit[:] = order.extend(layer_fit, sample.weighted)
+    return np.minimum.accumulate(at_least, out=at_least).T  # Theorem 3.3, in spite of rounding

@@ -1,0 +1,54 @@
+"""How Numba kernels are compiled, and how they share the cores."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+
+from monoopt.arrays import Mask
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Job = TypeVar("Job")
+Answer = TypeVar("Answer")
+
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, once, and keep it on disk."""
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # neither the install nor the user's cache folder can be written
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inner(function: Function) -> Function:
+    """Compile a step of a hot loop. It cannot allocate, and so need not count references."""
+    options = {"no_cpython_wrapper": True, "_nrt": False, "forceinline": True, **_OPTIONS}
+    return cast(Function, numba.njit(**options)(function))
+
+
+def thread_count() -> int:
+    """How many threads large jobs use: all cores, unless ``NUMBA_NUM_THREADS`` says fewer."""
+    return int(numba.config.NUMBA_NUM_THREADS)
+
+
+def in_threads(work: Callable[[Job, Mask], Answer], jobs: Sequence[Job]) -> list[Answer]:
+    """``work(job, cancelled)`` for each job, on all cores, while this thread listens for Ctrl-C.
+
+    Compiled code cannot hear a signal, so a long kernel must look at ``cancelled[0]`` now and then.
+    """
+    cancelled = np.zeros(1, dtype=bool)
+    pool = ThreadPoolExecutor(thread_count())
+    try:
+        return list(pool.map(lambda job: work(job, cancelled), jobs))
+    finally:
+        cancelled[0] = True
+        pool.shutdown(cancel_futures=True)

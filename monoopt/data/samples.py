@@ -1,0 +1,199 @@
+"""A whole problem's input, read once: the order on its points, and the way back to its rows."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from monoopt import limits
+from monoopt.arrays import Array, Floats, Ints, Mask
+from monoopt.data.columns import Cells, Directions, Schema
+from monoopt.data.targets import Classes, read_labels, read_numbers, read_weights
+from monoopt.data.vectors import is_pandas
+from monoopt.errors import InputError, listing
+from monoopt.order import Dominance, GraphOrder, Order
+from monoopt.order.layout import dense_ranks, lexical_ranks
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Rows with weights. Equal rows share a point of ``order``, which is built when first used."""
+
+    schema: Schema  # has no columns if X was a graph
+    cells: list[Cells]
+    graph: tuple[GraphOrder, Ints] | None
+    weights: Floats
+    index: Any  # the pandas index to answer on, or None
+
+    @cached_property
+    def _merged(self) -> tuple[Order, Ints]:
+        return self.graph or dominance_of(self.schema, self.cells)
+
+    @property
+    def order(self) -> Order:
+        return self._merged[0]
+
+    @property
+    def point(self) -> Ints:
+        """The point of each row."""
+        return self._merged[1]
+
+    @cached_property
+    def first_row(self) -> Ints:
+        """The first row of each point, which gives the point its name in what users read."""
+        first = np.full(self.order.size, len(self.point))
+        np.minimum.at(first, self.point, np.arange(len(self.point)))
+        return first
+
+    def per_point(self, values: Array) -> Floats:
+        """The sum, at each point, of a value given per row."""
+        return np.asarray(np.bincount(self.point, values, self.order.size), dtype=float)
+
+    @cached_property
+    def weighted(self) -> Mask:
+        """The points that have any weight. The others influence nothing."""
+        return self.per_point(self.weights) > 0
+
+    def answer(self, values: Any, name: str) -> Any:
+        """A value per row, as a Series if pandas came in."""
+        if self.index is None:
+            return values
+        import pandas as pd
+
+        return pd.Series(values, index=self.index, name=name, copy=False)
+
+
+@dataclass(frozen=True, eq=False)
+class ValueSample(Sample):
+    """Rows with numeric targets."""
+
+    targets: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class ClassSample(Sample):
+    """Rows with ordered classes; ``labels`` are places in ``classes``, from 0."""
+
+    classes: Classes
+    labels: Ints
+    stray: Mask  # rows of weight 0 whose own label is no class; `labels` has a neighbour of it
+
+    def class_weights(self) -> Floats:
+        """The weight of each class at each point, as points x classes."""
+        shape = self.order.size, len(self.classes)
+        limits.check_cells(*shape)
+        cell = self.point * shape[1] + self.labels
+        return np.bincount(cell, self.weights, shape[0] * shape[1]).astype(float).reshape(shape)
+
+    def answer_labels(self, codes: Ints, name: str) -> Any:
+        """A class per row, in the user's label values."""
+        if self.index is not None and self.classes.categorical:
+            import pandas as pd
+
+            return self.answer(pd.Categorical.from_codes(codes, self.classes.values, True), name)
+        return self.answer(self.classes.values[codes], name)
+
+    def answer_by_class(self, table: Floats) -> Any:
+        """A table of rows x classes, as a DataFrame if pandas came in."""
+        if self.index is None:
+            return table
+        import pandas as pd
+
+        return pd.DataFrame(table, index=self.index, columns=self.classes.values, copy=False)
+
+
+def class_shares(at_least: Floats) -> Floats:
+    """P(y = k) for every class, from P(y >= k) for all but the worst, by (3.6)."""
+    shares = np.ones((len(at_least), at_least.shape[1] + 1))
+    shares[:, 1:] = at_least
+    shares[:, :-1] -= at_least
+    return shares
+
+
+def read_sample(X: Any, directions: Directions = None, sample_weight: Any = None) -> Sample:
+    """Read a table, or a graph, that has no y."""
+    return _read(X, None, directions, sample_weight)[0]
+
+
+def read_values(
+    X: Any, y: Any, directions: Directions = None, sample_weight: Any = None
+) -> ValueSample:
+    """Read the input of a regression."""
+    sample, y = _read(X, y, directions, sample_weight)
+    return ValueSample(**vars(sample), targets=read_numbers(y, "y", len(sample.weights)))
+
+
+def read_classes(
+    X: Any, y: Any, directions: Directions = None, classes: Any = None, sample_weight: Any = None
+) -> ClassSample:
+    """Read the input of a problem with ordered classes."""
+    sample, y = _read(X, y, directions, sample_weight)
+    found, labels, stray = read_labels(y, classes, sample.weights)
+    return ClassSample(**vars(sample), classes=found, labels=labels, stray=stray)
+
+
+def dominance_of(schema: Schema, cells: list[Cells]) -> tuple[Dominance, Ints]:
+    """The dominance order on a table's distinct rows, and each row's point in it."""
+    ordered, must_match = [], []
+    for column, (values, missing) in zip(schema.columns, cells, strict=True):
+        if missing.any():
+            must_match.append(missing.astype(np.int64))
+            values = np.where(missing, values[[missing.argmin()]], values)
+        ranks = np.zeros(len(values), np.int64) if missing.all() else dense_ranks(values)
+        if column.direction == 0:
+            must_match.append(ranks)
+        else:
+            ordered.append(ranks if column.direction > 0 else ranks.max() - ranks)
+    group = reduce(lexical_ranks, must_match) if must_match else None
+    return Dominance.of_rows(ordered or [np.zeros_like(must_match[0])], group)
+
+
+def _read(X: Any, y: Any, directions: Directions, sample_weight: Any) -> tuple[Sample, Any]:
+    """The sample, and y in the order of its rows."""
+    networkx = sys.modules.get("networkx")
+    if networkx is None or not isinstance(X, networkx.Graph):
+        schema, cells = Schema.infer(X, directions)
+        weights = read_weights(sample_weight, len(cells[0].values))
+        index = _shared_index(X=X, y=y, sample_weight=sample_weight)
+        return Sample(schema, cells, None, weights, index), y
+    if not X.is_directed() or len(X) == 0:
+        raise InputError("A graph in place of X must be directed, and must not be empty.")
+    if directions is not None:
+        raise InputError("A graph has no columns for directions: each edge u -> v says u <= v.")
+    y, sample_weight = _by_node(X, y, "y"), _by_node(X, sample_weight, "sample_weight")
+    weights = read_weights(sample_weight, len(X))
+    index = _shared_index(y=y, sample_weight=sample_weight)
+    return Sample(Schema((), named=False), [], GraphOrder.of_graph(X), weights, index), y
+
+
+def _by_node(graph: Any, values: Any, name: str) -> Any:
+    """Values keyed by node, as a Series in the graph's order of nodes. Others are in it already."""
+    if not isinstance(values, Mapping) and not is_pandas(values):
+        return values
+    import pandas as pd
+
+    if absent := [node for node in graph if node not in values]:
+        raise InputError(f"{name} has no value for the nodes {listing(absent)}.")
+    nodes = pd.Index(list(graph), tupleize_cols=False)
+    if isinstance(values, Mapping):
+        return pd.Series([values[node] for node in graph], index=nodes)
+    return values.loc[nodes]
+
+
+def _shared_index(**arguments: Any) -> Any:
+    """The first pandas index. Rows pair up by position, so a shuffled copy of it is a mistake."""
+    indexes = {name: value.index for name, value in arguments.items() if is_pandas(value)}
+    if not indexes:
+        return None
+    (first_name, first), *others = indexes.items()
+    for name, index in others:
+        if len(index) == len(first) and not index.equals(first) and set(index) == set(first):
+            raise InputError(
+                f"{first_name} and {name} have the same index in different orders. Pass "
+                f"{name}.loc[{first_name}.index] to pair rows by index, or {name}.to_numpy() to "
+                "pair them by position."
+            )
+    return first

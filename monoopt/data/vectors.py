@@ -1,0 +1,137 @@
+"""Arrays, lists and pandas objects as plain vectors, with no value rounded."""
+
+import sys
+from collections.abc import Hashable, Mapping, Sequence
+from numbers import Complex, Number, Real
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from monoopt.arrays import Array, Ints, Mask
+from monoopt.errors import InputError, listing
+
+Kind = Literal["number", "date", "duration", "text"]
+
+
+class Vector(NamedTuple):
+    """One column as it was given. Where it is ``missing``, ``values`` holds a stand-in."""
+
+    values: Array  # for a pandas Categorical, the codes
+    missing: Mask
+    kind: Kind
+    categorical: Any = None  # the CategoricalDtype, if it had one
+
+    def originals(self) -> Array:
+        """The values, with a Categorical's codes looked up."""
+        if self.categorical is None or self.missing.all():
+            return self.values
+        return np.asarray(self.categorical.categories)[self.values]
+
+    def codes(self, categories: Sequence[Any]) -> Ints:
+        """Each value's place in a list of categories, or -1."""
+        import pandas as pd
+
+        place = {category: code for code, category in enumerate(categories)}
+        found, distinct = pd.factorize(self.originals())
+        return np.array([place.get(value, -1) for value in [*pd.Index(distinct), None]])[found]
+
+
+def is_pandas(value: Any) -> bool:
+    """Whether this is a Series or a DataFrame; if pandas was never imported, it cannot be."""
+    pd = sys.modules.get("pandas")
+    return pd is not None and isinstance(value, pd.Series | pd.DataFrame)
+
+
+def as_array(values: Any, name: str) -> Array:
+    """An array of anything array-like. A list keeps its own objects if NumPy would alter them."""
+    if hasattr(values, "toarray"):
+        raise InputError(f"{name} is a sparse matrix; pass {name}.toarray() instead.")
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), np.array(None), values.data.astype(object))
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{name} is ragged: its rows are not all of one length.") from None
+    if isinstance(values, list | tuple) and (
+        array.dtype.kind in "US" or (array.dtype.kind == "f" and (abs(array) >= 2**53).any())
+    ):
+        return np.array(values, dtype=object)
+    return array
+
+
+def split_columns(X: Any) -> tuple[list[Hashable] | None, list[Any]]:
+    """The names of a table's columns, if it has any, and the columns."""
+    if isinstance(X, Mapping):
+        names, columns = list(X), list(X.values())
+    elif hasattr(X, "columns") and not is_pandas(X):  # Polars, Arrow
+        names = list(getattr(X, "column_names", X.columns))
+        columns = [X[name] for name in names]
+    elif is_pandas(X) and X.ndim == 2:
+        names, columns = X.columns.tolist(), [column for _, column in X.items()]
+        if X.columns.has_duplicates:
+            repeated = X.columns[X.columns.duplicated()].unique()
+            raise InputError(f"X has more than one column named {listing(repeated)}.")
+    elif hasattr(getattr(X, "dtype", None), "categories") or is_pandas(X):
+        name = getattr(X, "name", None)
+        names, columns = None if name is None else [name], [X]
+    else:
+        array = as_array(X, "X")
+        if array.ndim not in (1, 2):
+            raise InputError(f"X must be a table or one column, but has {array.ndim} dimensions.")
+        names, columns = None, [array] if array.ndim == 1 else list(array.T)
+    if not columns:
+        raise InputError("X is empty: it has no columns.")
+    return names, columns
+
+
+def read_vector(values: Any, name: str) -> Vector:
+    """One column of values of any type; ``name`` is what messages call it."""
+    dtype = getattr(values, "dtype", None)
+    if is_pandas(values) and values.ndim == 2 and values.shape[1] == 1:
+        return read_vector(values.iloc[:, 0], name)
+    if dtype is not None and type(dtype).__name__ == "CategoricalDtype":
+        codes = getattr(values, "array", values).codes
+        kind = read_vector(dtype.categories, name).kind
+        return Vector(codes, codes < 0, kind, dtype)
+    if getattr(dtype, "tz", None) is not None:
+        values = getattr(values, "array", values).tz_convert(None)
+    elif hasattr(dtype, "numpy_dtype") and values.dtype.kind in "biuf":  # nullable numbers
+        missing = np.asarray(values.isna())
+        array = values.to_numpy(dtype=values.dtype.numpy_dtype, na_value=0)
+        return Vector(array, missing | (array != array), "number")
+    array = values.to_numpy() if is_pandas(values) else as_array(values, name)
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.ndim != 1:
+        raise InputError(f"{name} must hold one value per row, but has shape {array.shape}.")
+    if array.dtype.kind == "c":
+        raise InputError(f"Complex data not supported: {name} holds complex numbers.")
+    if array.dtype.kind in "biuf":
+        return Vector(array, array != array, "number")
+    if array.dtype.kind in "Mm":
+        return Vector(array, np.isnat(array), "date" if array.dtype.kind == "M" else "duration")
+    return _read_objects(array.astype(object, copy=False), name)
+
+
+def _read_objects(array: Array, name: str) -> Vector:
+    import pandas as pd
+
+    missing = pd.isna(array)
+    if missing.all():
+        return Vector(np.zeros(len(array)), missing, "number")
+    if missing.any():
+        array = np.where(missing, array[[missing.argmin()]], array)
+    types = set(map(type, array))
+    if any(not issubclass(kind, Hashable) for kind in types):
+        raise InputError(f"{name} holds lists or other containers, where one value is expected.")
+    if any(issubclass(kind, Complex) and not issubclass(kind, Real) for kind in types):
+        raise InputError(f"Complex data not supported: {name} holds complex numbers.")
+    if all(issubclass(kind, Number | np.bool_) for kind in types):
+        numbers = np.array(array.tolist())
+        return Vector(numbers if (numbers == array).all() else array, missing, "number")
+    inferred = pd.api.types.infer_dtype(array)
+    if inferred in ("date", "datetime", "datetime64"):
+        return read_vector(pd.to_datetime(array, utc=True), name)._replace(missing=missing)
+    if inferred in ("timedelta", "timedelta64"):
+        return read_vector(pd.to_timedelta(array), name)._replace(missing=missing)
+    return Vector(array, missing, "text")

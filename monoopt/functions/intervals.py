@@ -1,0 +1,43 @@
+"""Monotone intervals of classes."""
+
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from monoopt.algorithms.labelling import narrowest_intervals
+from monoopt.algorithms.upper_sets import choose_route
+from monoopt.data import Directions, read_classes
+from monoopt.losses import check_beta
+from monoopt.results import Intervals
+
+
+def class_intervals(
+    X: Any,
+    y: Any,
+    *,
+    beta: float = 0.25,
+    directions: Directions = None,
+    classes: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    solver: str = "auto",
+) -> Intervals:
+    """Give each row a monotone interval of classes that minimises the interval loss (4.25).
+
+    Each class of width costs ``beta``, from 0 up to but not including 1/2, and each class by which
+    the interval misses the label costs 1. Of the optima the narrowest is returned, which is the
+    stochastic decision at alpha = 1 - beta (Theorem 4.5). ``solver`` is as in `relabel`.
+
+    >>> result = class_intervals([0, 1, 2], [2, 1, 3], beta=0.25)
+    >>> result.lower.tolist(), result.upper.tolist(), result.objective
+    ([1, 1, 3], [2, 2, 3], 0.5)
+    """
+    beta, route = check_beta(beta), choose_route(solver)
+    sample = read_classes(X, y, directions, classes, sample_weight)
+    lower, upper = (end[sample.point] for end in narrowest_intervals(sample, beta, route))
+    losses = beta * (upper - lower) + abs(sample.labels - sample.labels.clip(lower, upper))
+    return Intervals(
+        objective=float((sample.weights * losses).sum()),
+        solver=route,
+        lower=sample.answer_labels(lower, "lower"),
+        upper=sample.answer_labels(upper, "upper"),
+    )

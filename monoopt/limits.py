@@ -1,0 +1,35 @@
+"""Sizes past which a job is refused, before its memory is spent."""
+
+from monoopt.errors import LimitError
+
+MAX_CLASSES = 1_000
+MAX_CONSTRAINTS = 2_000_000  # explicit order constraints; a Pyomo model of this size takes 2 GB
+MAX_CELLS = 200_000_000  # rows x classes in a table of probabilities, 8 bytes each
+MAX_LAYERED = 20_000_000  # undecided (point, threshold) pairs that are cut as one problem
+
+
+def check_constraints(count: int) -> None:
+    """Refuse to write out more order constraints than a general solver can take."""
+    if count > MAX_CONSTRAINTS:
+        raise LimitError(
+            f"This needs more than {MAX_CONSTRAINTS:,} explicit order constraints, the limit. "
+            'The one-call functions (relabel and the others) with solver="mincut" need none.'
+        )
+
+
+def check_layered(count: int) -> None:
+    """Refuse a problem that ties too many thresholds together."""
+    if count > MAX_LAYERED:
+        raise LimitError(
+            f"This ties {count:,} (row, class threshold) pairs into one problem, and the limit is "
+            f'{MAX_LAYERED:,}. Use fewer classes, or relabel with a convex loss such as "absolute".'
+        )
+
+
+def check_cells(rows: int, classes: int) -> None:
+    """Refuse a table of rows x classes that is too large to hold."""
+    if rows * classes > MAX_CELLS:
+        raise LimitError(
+            f"{rows:,} rows x {classes:,} classes is past the limit of {MAX_CELLS:,} cells. "
+            "Use fewer classes, or relabel and class_intervals, which hold no such table."
+        )

@@ -1,0 +1,107 @@
+"""What it costs to move a row from its class to another."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from monoopt.arrays import Floats, Ints
+from monoopt.errors import InputError, did_you_mean
+from monoopt.exact import whole_multiples
+
+
+@dataclass(frozen=True)
+class LinearLoss:
+    """The loss (2.8); see `linear_loss`."""
+
+    alpha: float
+
+
+Loss: TypeAlias = str | LinearLoss | ArrayLike
+
+_BY_DISTANCE = {"absolute": np.abs, "squared": np.square, "zero_one": lambda step: step != 0}
+
+
+def linear_loss(alpha: float) -> LinearLoss:
+    """The linear loss (2.8): each class up costs ``alpha``, each class down ``1 - alpha``.
+
+    >>> loss_matrix(linear_loss(0.25), 2).tolist()
+    [[0.0, 0.25], [0.75, 0.0]]
+    """
+    return LinearLoss(between("alpha", alpha, 0, 1))
+
+
+def between(name: str, value: Any, low: float, high: float) -> float:
+    """A parameter as a float, refused unless it lies strictly between two numbers."""
+    if not isinstance(value, Real) or not low < float(value) < high:
+        raise InputError(f"{name} must be a number above {low} and below {high}, not {value!r}.")
+    return float(value)
+
+
+def loss_matrix(loss: Any, n_classes: int) -> Floats:
+    """Any accepted form of loss as the matrix ``loss[true, new]``."""
+    step = np.arange(n_classes) - np.arange(n_classes)[:, None]
+    if isinstance(loss, LinearLoss):
+        return np.where(step >= 0, loss.alpha * step, (loss.alpha - 1) * step)
+    if isinstance(loss, str):
+        if loss not in _BY_DISTANCE:
+            raise InputError(f"There is no loss {loss!r}. {did_you_mean(loss, _BY_DISTANCE)}")
+        return np.asarray(_BY_DISTANCE[loss](step), dtype=float)
+    try:
+        matrix = np.array(loss, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(
+            "loss must be a name, linear_loss(alpha) or a square matrix of numbers."
+        ) from None
+    if matrix.shape != step.shape:
+        raise InputError(
+            f"The loss matrix has shape {matrix.shape}, but there are {n_classes} classes. "
+            "If y lacks some of the classes, list them all in classes=."
+        )
+    if not np.isfinite(matrix).all():
+        raise InputError("The loss matrix holds a missing or infinite entry.")
+    if (matrix < 0).any():
+        raise InputError("The loss matrix holds a negative entry.")
+    return matrix
+
+
+def savings(loss: Any, n_classes: int) -> Floats:
+    """``savings[y, k - 1]``: what a row of class y saves by rising from k - 1 to k, in whole units.
+
+    These are the coefficients of (3.11), negated and scaled.
+    """
+    if isinstance(loss, LinearLoss):  # differences of its matrix would be off by rounding
+        return linear_savings(loss.alpha)(np.arange(n_classes)[:, None], np.arange(1, n_classes))
+    return whole_multiples(-np.diff(loss_matrix(loss, n_classes), axis=1))
+
+
+def linear_savings(alpha: float) -> Callable[[Ints, Ints], Floats]:
+    """`savings` under the linear loss, as a function of labels and thresholds."""
+    up, down = whole_multiples(np.array([alpha, 1 - alpha]))
+    return lambda labels, thresholds: np.where(labels >= thresholds, down, -up)
+
+
+def is_v_shaped(savings: Floats) -> bool:
+    """Whether the loss never falls as the new class moves away from the true one.
+
+    The reduction of Theorem 3.5 is valid only then.
+    """
+    return bool((np.triu(savings) <= 0).all() and (np.tril(savings, -1) >= 0).all())
+
+
+def is_convex(savings: Floats) -> bool:
+    """Whether the loss is convex in the new class, so that thresholds can be cut one by one."""
+    return bool((savings[:, 1:] <= savings[:, :-1]).all())
+
+
+def check_beta(beta: Any) -> float:
+    """The price of one class of width in the interval loss (4.24)."""
+    if not isinstance(beta, Real) or not 0 <= float(beta) < 0.5:
+        raise InputError(
+            f"beta must be at least 0 and below 0.5, not {beta!r}: from 0.5 on, an interval is "
+            "never better than a single class."
+        )
+    return float(beta)

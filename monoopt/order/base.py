@@ -1,0 +1,126 @@
+"""What every partial order offers."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from monoopt.arrays import Array, Floats, Ints, Mask
+
+
+class Blocks(NamedTuple):
+    """Independent problems laid end to end: block b is ``points[starts[b]:starts[b + 1]]``.
+
+    A block is not empty, lists its points in increasing order and is convex: with any two points it
+    holds all that lie between them. A point may be in several blocks.
+    """
+
+    points: Ints
+    starts: Ints
+
+    @classmethod
+    def single(cls, size: int) -> "Blocks":
+        """All the points of an order as one block."""
+        return cls(np.arange(size), np.array([0, size]))
+
+    @classmethod
+    def of_sizes(cls, points: Ints, sizes: Ints) -> "Blocks":
+        starts = np.zeros(len(sizes) + 1, dtype=np.int64)
+        sizes.cumsum(out=starts[1:])
+        return cls(points, starts)
+
+    @property
+    def sizes(self) -> Ints:
+        return self.starts[1:] - self.starts[:-1]
+
+    def sums(self, values: Array) -> Array:
+        """The total, in each block, of a value given per entry."""
+        return np.add.reduceat(values, self.starts[:-1])
+
+    def spread(self, values: Array) -> Array:
+        """A value given per block, repeated for each of its entries."""
+        return values.repeat(self.sizes)
+
+    def split(self, sides: Mask, wanted: Mask) -> tuple["Blocks", Ints, Mask]:
+        """New blocks from the parts ``sides[side, entry]``, where ``wanted[side, block]``.
+
+        Also returns the entries they came from, and ``wanted`` less the parts that were empty.
+        """
+        sides = sides & wanted.repeat(self.sizes, axis=1)
+        sizes = np.add.reduceat(sides, self.starts[:-1], axis=1, dtype=np.int64)
+        entries = np.concatenate([side.nonzero()[0] for side in sides])
+        return Blocks.of_sizes(self.points[entries], sizes[sizes > 0]), entries, sizes > 0
+
+
+class UpperSets(NamedTuple):
+    """The smallest and the largest of the upper sets of greatest gain, as masks over entries."""
+
+    smallest: Mask
+    largest: Mask
+
+
+class Order(ABC):
+    """A partial order on the points 0 .. size - 1, numbered so that lower points come first."""
+
+    size: int
+    is_chain: bool = False  # if True, every two points are known to be comparable
+
+    @abstractmethod
+    def first_below(self, candidates: Ints) -> Ints:
+        """For each point, the first of the candidates that is at or below it, or -1."""
+
+    @abstractmethod
+    def first_above(self, candidates: Ints) -> Ints:
+        """For each point, the first of the candidates that is at or above it, or -1."""
+
+    @abstractmethod
+    def cover_arcs(self) -> Ints:
+        """The Hasse diagram, as rows (lower point, higher point).
+
+        Raises `LimitError` as soon as there are more arcs than an explicit model may have.
+        """
+
+    @abstractmethod
+    def take(self, points: Ints) -> "Order":
+        """The order on a convex set of points, given in increasing order and numbered afresh."""
+
+    @abstractmethod
+    def layered(self, points: Ints, thresholds: Ints) -> tuple["Order", Ints]:
+        """The order of (3.11) on pairs: (p, k) is below (q, l) if p is below q and k >= l.
+
+        Returns an order that holds at least the given pairs, and the number of each in it.
+        """
+
+    @abstractmethod
+    def best_upper_sets(self, blocks: Blocks, gain: Ints, both: bool = True) -> UpperSets:
+        """In each block, the upper sets of greatest total gain, by minimum cut.
+
+        Without ``both``, only ``smallest`` is to be read.
+        """
+
+    def max_below(self, values: Array, among: Mask | None = None, default: float = 0) -> Array:
+        """For each point, the greatest value at or below it, counting only points ``among``."""
+        witness = self.first_below(_by_value(values, among)[::-1])
+        return np.where(witness >= 0, values[witness], default)
+
+    def min_above(self, values: Array, among: Mask | None = None, default: float = 0) -> Array:
+        """For each point, the least value at or above it, counting only points ``among``."""
+        witness = self.first_above(_by_value(values, among))
+        return np.where(witness >= 0, values[witness], default)
+
+    def extend(self, values: Floats, known: Mask) -> Floats:
+        """Monotone values of the ``known`` points, carried to the others by (3.7) with lambda 1/2.
+
+        With no known point below, the lowest value stands in; with none above, the highest.
+        """
+        if known.all():
+            return values
+        least = self.max_below(values, known, values[known].min())
+        greatest = self.min_above(values, known, values[known].max())
+        return least / 2 + greatest / 2
+
+
+def _by_value(values: Array, among: Mask | None) -> Ints:
+    """Points by rising value. Ties put high points first, since each stands in for many."""
+    points = (np.arange(len(values)) if among is None else among.nonzero()[0])[::-1]
+    return points[values[points].argsort(kind="stable")]

@@ -1,0 +1,119 @@
+"""Componentwise dominance on integer ranks."""
+
+from functools import cached_property, reduce
+
+import numpy as np
+
+from monoopt import limits
+from monoopt.arrays import Ints, Mask
+from monoopt.compiled import in_threads, thread_count
+from monoopt.order import covers, transport, tree
+from monoopt.order.base import Blocks, Order, UpperSets
+from monoopt.order.layout import lexical_ranks, spatial_ranks
+
+WORTH_A_THREAD = 20_000  # ranks (points x columns) in a job; below it, starting one costs more
+_NEVER = np.zeros(1, dtype=bool)
+
+
+class Dominance(Order):
+    """Point p is at or below q if ``ranks[p] <= ranks[q]`` in every column.
+
+    Points of different groups are never comparable: the group is held as two last columns, (g, -g).
+    """
+
+    def __init__(self, ranks: Ints, grouped: bool) -> None:
+        self.ranks = ranks
+        self.grouped = grouped
+        self.size = len(ranks)
+        self.ordered_columns = ranks.shape[1] - 2 * grouped
+        self.is_chain = ranks.shape[1] == 1
+
+    @classmethod
+    def of_rows(cls, columns: list[Ints], group: Ints | None = None) -> tuple["Dominance", Ints]:
+        """Merge the equal rows of columns of ranks from 0. Returns the order, and each row's point."""
+        highest = np.array([column.max() for column in columns])
+        columns = [column for column, top in zip(columns, highest, strict=True) if top] or columns[
+            :1
+        ]
+        ranks = np.empty((len(columns[0]), len(columns) + (0 if group is None else 2)), np.int32)
+        for position, column in enumerate(columns if group is None else [*columns, group, -group]):
+            ranks[:, position] = column
+        if len(columns) <= 2:  # see `_visiting_order`
+            major = np.zeros(len(ranks), dtype=np.int64) if group is None else group
+            point = reduce(lexical_ranks, columns[::-1], major)
+        else:
+            scale = np.zeros(ranks.shape[1])
+            scale[: len(columns)] = (highest[highest > 0] + 1.0) ** -2
+            runs = Blocks.single(len(ranks))
+            if group is not None:
+                runs = Blocks.of_sizes(group.argsort(), np.unique_counts(group).counts)
+            point = spatial_ranks(ranks, scale, *runs)
+        row = np.empty(point.max() + 1, dtype=np.int64)
+        row[point] = np.arange(len(point))
+        return cls(ranks.take(row, axis=0), grouped=group is not None), point
+
+    def first_below(self, candidates: Ints) -> Ints:
+        return self._first(self.ranks, np.arange(self.size), candidates)
+
+    def first_above(self, candidates: Ints) -> Ints:
+        return self._first(-self.ranks, np.arange(self.size - 1, -1, -1), candidates)
+
+    def _first(self, ranks: Ints, points: Ints, candidates: Ints) -> Ints:
+        witness = np.full(self.size, -1)
+        tree.first_below(ranks, points, np.ascontiguousarray(candidates, np.int64), witness)
+        return witness
+
+    def cover_arcs(self) -> Ints:
+        arcs = np.empty((min(self.size**2, limits.MAX_CONSTRAINTS + 1), 2), dtype=np.int64)
+
+        def fill(points: Ints, cancelled: Mask) -> int:
+            return covers.cover_arcs(self.ranks, points, arcs, cancelled)
+
+        points = np.arange(self.size)
+        large = self.ranks.size >= WORTH_A_THREAD
+        count = in_threads(fill, [points])[0] if large else fill(points, _NEVER)
+        limits.check_constraints(count)
+        return arcs[:count].copy()
+
+    def take(self, points: Ints) -> "Dominance":
+        return Dominance(self.ranks.take(points, axis=0), self.grouped)
+
+    def layered(self, points: Ints, thresholds: Ints) -> tuple["Dominance", Ints]:
+        limits.check_layered(len(points))
+        columns = list(self.ranks.take(points, axis=0).T)
+        ordered = [*columns[: self.ordered_columns], thresholds.max() - thresholds]
+        return Dominance.of_rows(ordered, columns[-2] if self.grouped else None)
+
+    def best_upper_sets(self, blocks: Blocks, gain: Ints, both: bool = True) -> UpperSets:
+        chosen = np.empty((2, len(gain)), dtype=bool)
+        visit = self._visiting_order(blocks)
+
+        def cut(starts: Ints, cancelled: Mask) -> None:
+            transport.cut_blocks(
+                self.ranks, blocks.points, starts, gain, visit, both, chosen, cancelled
+            )
+
+        if len(gain) * self.ranks.shape[1] < WORTH_A_THREAD:
+            cut(blocks.starts, _NEVER)
+        else:
+            shares = np.linspace(0, len(gain), 8 * thread_count() + 1)
+            ends = np.unique(blocks.starts.searchsorted(shares))
+            jobs = [blocks.starts[a : b + 1] for a, b in zip(ends[:-1], ends[1:], strict=True)]
+            in_threads(cut, sorted(jobs, key=lambda starts: starts[0] - starts[-1]))
+        return UpperSets(*chosen)
+
+    def _visiting_order(self, blocks: Blocks) -> Ints:
+        """Each block's entries from low to high, for the greedy first phase of the cut.
+
+        In two columns that phase is already optimal, if senders are taken in the order of one
+        column and receivers in the order of the other.
+        """
+        block = blocks.spread(np.arange(len(blocks.starts) - 1))
+        return (block << 32 | self._height[blocks.points]).argsort()
+
+    @cached_property
+    def _height(self) -> Ints:
+        if self.ordered_columns <= 2:
+            return self.ranks[:, 0].astype(np.int64)
+        ranks = self.ranks[:, : self.ordered_columns]
+        return (ranks @ (2**31 / self.ordered_columns / (ranks.max(axis=0) + 1))).astype(np.int64)
