@@ -1,0 +1,1 @@
+"""scikit-learn estimators. They only assemble: the algorithms live in the layers below."""

@@ -1,0 +1,211 @@
+"""What the estimators share: reading input, scikit-learn's conventions, and saved state."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.exceptions import ConvergenceWarning, DataConversionWarning
+from sklearn.utils.validation import check_is_fitted
+from tqdm import tqdm
+
+from monoopt.arrays import Array, Floats, Ints
+from monoopt.data import Cells, Classes, ClassSample, Directions, Sample, Schema, read_classes
+from monoopt.data.vectors import as_array, is_pandas
+from monoopt.directions import warn_if_contradicted
+from monoopt.errors import InputError
+from monoopt.rules import Encoding, RuleSet
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+AnySample = TypeVar("AnySample", bound=Sample)
+
+MANY_CLASSES = 20  # past this, fractional labels that hardly repeat are taken for a mistake
+
+
+class MonotoneEstimator(BaseEstimator):
+    """Reads tables through `monoopt.data`, and remembers their columns in ``schema_``."""
+
+    # The fitted attributes that `monoopt.save` writes: all that prediction needs. They may hold
+    # plain values, NumPy arrays, tuples and lists, and the types that `persistence` lists.
+    _saved: ClassVar[tuple[str, ...]] = ("schema_",)
+
+    directions: Directions
+    schema_: Schema
+
+    @property
+    def n_features_in_(self) -> int:
+        return len(self.schema_.columns)
+
+    @property
+    def feature_names_in_(self) -> Array:
+        if not all(isinstance(name, str) for name in self.schema_.names):
+            raise AttributeError("feature_names_in_ needs columns that are named by strings.")
+        return np.array(self.schema_.names, dtype=object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _check_shapes(self, X: Any, y: Any) -> None:
+        """The faults that scikit-learn's tools recognise by their wording."""
+        if y is None:
+            raise InputError(
+                f"{type(self).__name__} requires y to be passed, but the target y is None."
+            )
+        if getattr(X, "shape", ())[1:] == (0,):
+            raise InputError(
+                f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required."
+            )
+        if not is_pandas(y) and as_array(y, "y").shape[1:] == (1,):
+            message = "A column-vector y was passed when a 1d array was expected."
+            warnings.warn(message, DataConversionWarning, stacklevel=3)
+
+    def _cells(self, X: Any) -> list[Cells]:
+        """The cells of a table to predict, with its columns matched by name where it has names."""
+        check_is_fitted(self)
+        if not (hasattr(X, "columns") or is_pandas(X) or isinstance(X, Mapping)):
+            shape = X.shape if hasattr(X, "shape") else as_array(X, "X").shape
+            width = shape[1] if len(shape) > 1 else 1
+            if width != self.n_features_in_:
+                raise InputError(
+                    f"X has {width} features, but {type(self).__name__} is expecting "
+                    f"{self.n_features_in_} features as input."
+                    + " Reshape your data: a single row is [row]."
+                    * (len(shape) == 1)
+                )
+        return self.schema_.read(X)
+
+    def _progress(self, total: int | None, unit: str) -> tqdm:
+        """A progress bar for a ``with`` block, which shows only if the estimator is verbose."""
+        silent = not getattr(self, "verbose", False)
+        return tqdm(total=total, desc=type(self).__name__, unit=unit, disable=silent)
+
+    def _warn_of_limit(self, parameter: str) -> None:
+        """Say that the fit was ended by the limit that a parameter sets."""
+        warnings.warn(
+            f"{type(self).__name__} stopped at {parameter}={getattr(self, parameter)!r} before it "
+            f"had converged. The model is usable; raise {parameter} for a closer fit.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+
+
+class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
+    """A classifier of ordered classes. A subclass writes `_fit` and `_predict`."""
+
+    _saved: ClassVar[tuple[str, ...]] = (*MonotoneEstimator._saved, "_classes")
+
+    classes: ArrayLike | None
+    _classes: Classes
+
+    @property
+    def classes_(self) -> Array:
+        """The classes from worst to best."""
+        return self._classes.values
+
+    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from a table. A fit that fails or is interrupted leaves the estimator as it was."""
+        self._check_shapes(X, y)
+        sample = read_classes(X, y, self.directions, self.classes, sample_weight)
+        if self.classes is None:
+            _refuse_continuous(sample)
+        sample = training_rows(sample)
+        warn_if_contradicted(sample, sample.labels)
+        before = dict(vars(self))
+        try:
+            self.schema_, self._classes = sample.schema, sample.classes
+            name = getattr(y, "name", None)
+            self._fit(sample, name if isinstance(name, str) else "y")
+        except BaseException:
+            self.__dict__ = before
+            raise
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The class of each row."""
+        places = self._predict(self._cells(X))
+        return self.classes_[places]
+
+    def _fit(self, sample: ClassSample, target: str) -> None:
+        """Set the fitted attributes. Every row has weight; ``target`` is the name of y."""
+        raise NotImplementedError
+
+    def _predict(self, cells: list[Cells]) -> Ints:
+        """The place of each row's class, from 0."""
+        raise NotImplementedError
+
+
+class RuleClassifier(OrdinalClassifier):
+    """A classifier whose model is a `RuleSet`, ``rules_``. A subclass writes `_learn`."""
+
+    _saved: ClassVar[tuple[str, ...]] = (*OrdinalClassifier._saved, "rules_")
+
+    rules_: RuleSet
+
+    def threshold_scores(self, X: Any) -> Floats:
+        """Each row's score for "this class or better", with a column per class but the worst."""
+        cells = self._cells(X)
+        return self.rules_.scores(cells)
+
+    def explain(self, row: Any) -> "pd.DataFrame":
+        """The baseline, rules and ramps whose sum is one row's `threshold_scores`.
+
+        ``row`` is a list of values, a dict, a Series, or a table of one row.
+        """
+        if isinstance(row, Mapping) or (is_pandas(row) and row.ndim == 1):
+            row = {name: [value] for name, value in row.items()}
+        elif not hasattr(row, "columns") and as_array(row, "row").ndim < 2:
+            row = as_array(row, "row").reshape(1, -1)
+        cells = self._cells(row)
+        if len(cells[0].values) != 1:
+            raise InputError(f"explain takes one row, not {len(cells[0].values):,}.")
+        return self.rules_.explain(cells)
+
+    def _fit(self, sample: ClassSample, target: str) -> None:
+        self.rules_ = self._learn(Encoding(sample, target))
+
+    def _learn(self, encoding: Encoding) -> RuleSet:
+        """The model of ``encoding.sample``, which may have a single class."""
+        raise NotImplementedError
+
+    def _predict(self, cells: list[Cells]) -> Ints:
+        """The count (5.14) of scores that are not negative."""
+        return np.asarray((self.rules_.scores(cells) >= 0).sum(axis=1))
+
+
+def training_rows(sample: AnySample) -> AnySample:
+    """A table's rows that have weight; the others must influence nothing."""
+    if sample.graph is not None:
+        raise InputError("An estimator needs a table: a graph says nothing about new rows.")
+    kept = sample.weights > 0
+    if kept.all():
+        return sample
+    per_row: dict[str, Any] = {
+        name: value[kept] for name, value in vars(sample).items() if isinstance(value, np.ndarray)
+    }
+    cells = [Cells(values[kept], missing[kept]) for values, missing in sample.cells]
+    return replace(sample, cells=cells, index=None, **per_row)
+
+
+def whole_number(name: str, value: Any, least: int = 1) -> int:
+    """A parameter that counts something."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number, at least {least}, not {value!r}.")
+    return int(value)
+
+
+def _refuse_continuous(sample: ClassSample) -> None:
+    values = sample.classes.values
+    hardly_repeat = len(values) > max(MANY_CLASSES, len(sample.labels) / 2)
+    if hardly_repeat and values.dtype.kind == "f" and (values % 1).any():
+        raise InputError(
+            f"Unknown label type: y looks continuous, with {len(values):,} distinct values. Use "
+            "IsotonicRegressor, cut y into classes, or list the classes in classes=."
+        )

@@ -1,0 +1,214 @@
+"""A table as the all-increasing matrix that rule learners search, and their finds as rules."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from monoopt.arrays import Array, Floats, Ints, Mask
+from monoopt.data import Cells, ClassSample
+from monoopt.errors import plain
+from monoopt.order.layout import dense_ranks
+from monoopt.rules.parts import Condition, Ramp, Rule
+from monoopt.rules.rule_set import RuleSet
+
+TRUSTED_ROWS = 20  # a category with fewer rows, and under a twentieth of all, has no reliable mean
+
+
+class Levels(NamedTuple):
+    """A column's distinct values, sorted, and each row's place in them; past the end if missing."""
+
+    values: Array
+    of_row: Ints
+    any_missing: bool
+
+
+class Feature(NamedTuple):
+    """One way to read a column as increasing: a rank per level, and a last one for missing."""
+
+    column: int
+    ranks: Ints
+
+
+class Encoding:
+    """``matrix[row, feature]`` holds ranks, and one row dominates another exactly as in the table.
+
+    So rules can separate any monotone labels, and every rule is monotone:
+
+    - an ordered column is one feature;
+    - with missing values it is two, in which they are the worst and the best;
+    - an unordered column is two, its categories by rising and by falling mean class.
+
+    A learner finds conditions ``matrix[:, feature] >= cut`` (upward) or ``<= cut`` (downward), and
+    `rule` puts them in the user's terms. A whole cut becomes that training value, and any other a
+    round number between its neighbours.
+    """
+
+    def __init__(self, sample: ClassSample, target: str = "y") -> None:
+        self.sample, self.target = sample, target
+        self.levels: list[Levels] = []
+        self.features: list[Feature] = []
+        for position, column in enumerate(sample.schema.columns):
+            cells = sample.cells[position]
+            if column.direction == 0:
+                levels = _category_levels(cells, len(column.categories or ()))
+                rising = _by_mean_class(levels, sample)
+                readings = [rising, rising.max() - rising]
+            else:
+                levels = _sorted_levels(cells)
+                count = len(levels.values)
+                ranks = np.arange(count)[:: column.direction]
+                readings = [np.append(ranks, count)]
+                if levels.any_missing:
+                    readings.insert(0, np.append(ranks + 1, 0))
+            self.levels.append(levels)
+            self.features += [Feature(position, ranks) for ranks in readings]
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """The matrix as integers, features x rows."""
+        return np.array([ranks[self.levels[column].of_row] for column, ranks in self.features])
+
+    @cached_property
+    def matrix(self) -> Floats:
+        return np.ascontiguousarray(self.ranks.T, dtype=float)
+
+    def rule(
+        self,
+        cuts: Iterable[tuple[int, float]],
+        upward: bool,
+        threshold: int | None,
+        weight: float = 1.0,
+        covered: Floats | None = None,
+    ) -> Rule:
+        """The rule with these (feature, cut) conditions; see `Rule` for the other arguments.
+
+        ``covered`` is the weight of each class among the rows it covers, if that is known already.
+        """
+        cuts = list(cuts)
+        if covered is None:
+            rows = np.ones(len(self.sample.labels), dtype=bool)
+            for feature, cut in cuts:
+                rows &= _passes(self.ranks[feature], cut, upward)
+            covered = self._class_weights(rows)
+        columns = sorted({self.features[feature].column for feature, _ in cuts})
+        conditions = (self._condition(column, cuts, upward) for column in columns)
+        return Rule(
+            conditions=tuple(filter(None, conditions)),
+            upward=bool(upward),
+            threshold=None if threshold is None else int(threshold),
+            weight=float(weight),
+            support=float(covered.sum()),
+            confidence=self._confidence(covered, upward, threshold),
+        )
+
+    def rule_set(
+        self, rules: Iterable[Rule], intercepts: ArrayLike = 0.0, ramps: Iterable[Ramp] = ()
+    ) -> RuleSet:
+        """The model of these parts. A default rule is an intercept."""
+        schema, classes = self.sample.schema, self.sample.classes
+        per_threshold = np.zeros(len(classes) - 1) + np.asarray(intercepts, dtype=float)
+        return RuleSet(schema, classes, self.target, per_threshold, tuple(rules), tuple(ramps))
+
+    def _class_weights(self, rows: Mask | slice) -> Floats:
+        sample = self.sample
+        totals = np.bincount(sample.labels[rows], sample.weights[rows], len(sample.classes))
+        return np.asarray(totals, dtype=float)
+
+    @cached_property
+    def _weight_around(self) -> tuple[Floats, Floats]:
+        """Per class, the weight of the worse classes and of the better ones."""
+        totals = self._class_weights(slice(None))
+        shares = totals / totals.sum()
+        return shares.cumsum() - shares, shares[::-1].cumsum()[::-1] - shares
+
+    def _confidence(self, covered: Floats, upward: bool, threshold: int | None) -> float:
+        if threshold is None:
+            down, up = (covered @ others for others in self._weight_around[::-1])
+        else:
+            down, up = covered[:threshold].sum(), covered[threshold:].sum()
+        return float((up if upward else down) / (up + down)) if up + down else 0.0
+
+    def _condition(
+        self, position: int, cuts: list[tuple[int, float]], upward: bool
+    ) -> Condition | None:
+        """All the cuts on one column as one condition, or None if they exclude nothing."""
+        levels, direction = self.levels[position], self.sample.schema.columns[position].direction
+        passed, exact = np.ones(len(levels.values) + 1, dtype=bool), True
+        for feature, cut in cuts:
+            if self.features[feature].column == position:
+                passed &= _passes(self.features[feature].ranks, cut, upward)
+                exact &= cut == int(cut)
+        missing, passed = levels.any_missing and bool(passed[-1]), passed[:-1]
+        count = int(np.count_nonzero(passed))
+        if count == len(passed) and missing == levels.any_missing:
+            return None
+        if direction == 0 or count in (0, len(passed)):
+            if 2 * count > len(passed):
+                return Condition(
+                    position, "not in", tuple((~passed).nonzero()[0].tolist()), missing
+                )
+            return Condition(position, "in", tuple(passed.nonzero()[0].tolist()), missing)
+        at_least = upward == (direction > 0)
+        first_above = len(passed) - count if at_least else count
+        low, high = map(plain, levels.values[first_above - 1 : first_above + 1])
+        if not exact:
+            low, high = _around_the_middle(low, high)
+        if at_least:
+            return Condition(position, ">=", high, missing)
+        return Condition(position, "<=", low, missing)
+
+
+def _passes(ranks: Ints, cut: float, upward: bool) -> Mask:
+    return ranks >= math.ceil(cut) if upward else ranks <= math.floor(cut)
+
+
+def _sorted_levels(cells: Cells) -> Levels:
+    any_missing = bool(cells.missing.any())
+    present = cells.values[~cells.missing] if any_missing else cells.values
+    places = dense_ranks(present) if len(present) else np.zeros(0, dtype=np.int64)
+    values = np.empty(places.max(initial=-1) + 1, dtype=present.dtype)
+    values[places] = present
+    if not any_missing:
+        return Levels(values, places, False)
+    of_row = np.full(len(cells.values), len(values))
+    of_row[~cells.missing] = places
+    return Levels(values, of_row, True)
+
+
+def _category_levels(cells: Cells, count: int) -> Levels:
+    of_row = np.where(cells.missing, count, cells.values)
+    return Levels(np.arange(count), of_row, bool(cells.missing.any()))
+
+
+def _by_mean_class(levels: Levels, sample: ClassSample) -> Ints:
+    """A rank per category, so that a cut parts the good ones from the bad.
+
+    Rare ones go in the middle: ranked by their own labels, they would give those labels away.
+    """
+    weights, size = sample.weights, len(levels.values) + 1
+    centred = sample.labels - np.average(sample.labels, weights=weights)
+    weight = np.bincount(levels.of_row, weights, size)
+    rows = np.maximum(weight, np.bincount(levels.of_row, minlength=size))
+    trusted = (rows >= TRUSTED_ROWS) | (weight * TRUSTED_ROWS >= weights.sum())
+    total = np.bincount(levels.of_row, weights * centred, size)
+    mean = np.divide(total, weight, out=np.zeros(size), where=trusted)
+    return mean.round(9).argsort(kind="stable").argsort()
+
+
+def _around_the_middle(low: Any, high: Any) -> tuple[Any, Any]:
+    """Short bounds for "at most" and "at least", midway between two neighbouring values."""
+    if isinstance(low, bool) or not isinstance(low, int | float) or type(low) is not type(high):
+        return low, high
+    if low % 1 == 0 and high % 1 == 0 and (isinstance(low, int) or max(-low, high) < 2**53):
+        above = (int(low) + int(high) + 1) // 2
+        return above - 1, above
+    middle, slack = low / 2 + high / 2, high / 8 - low / 8
+    for digits in range(16):
+        short = float(f"{middle:.{digits}e}")
+        if abs(short - middle) <= slack and low < short < high:
+            return short, short
+    return low, high
