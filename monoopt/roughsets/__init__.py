@@ -1,0 +1,14 @@
+"""Rough sets (chapter 4): dominance-based, variable-consistency, stochastic and classical."""
+
+from monoopt.roughsets.approximations import Approximations
+from monoopt.roughsets.classical import classical, variable_precision
+from monoopt.roughsets.dominance import drsa, stochastic_drsa, vc_drsa
+
+__all__ = [
+    "Approximations",
+    "classical",
+    "drsa",
+    "stochastic_drsa",
+    "variable_precision",
+    "vc_drsa",
+]
