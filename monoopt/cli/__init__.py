@@ -1,0 +1,53 @@
+"""The command ``monoopt``. Each subcommand is the module of its name, imported when it runs."""
+
+import importlib
+import io
+import json
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from monoopt.cli.arguments import build_parser
+from monoopt.cli.terminal import in_command_terms, printable, say
+from monoopt.errors import InfeasibleError, InputError, MonooptError
+
+FAILED, BAD_INPUT, INFEASIBLE, INTERRUPTED = 1, 2, 3, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command, and return its exit code."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a console may lack some letter of the user's
+            stream.reconfigure(errors="backslashreplace")
+    arguments = build_parser().parse_args(argv)
+    notes: list[str] = []
+
+    def note(message: Warning | str, *_: object) -> None:
+        if (text := in_command_terms(str(message))) not in notes:
+            notes.append(text)
+            say(f"warning: {text}")
+
+    try:
+        command = importlib.import_module(f"{__name__}.{arguments.command}")
+        with warnings.catch_warnings(action="always", category=UserWarning):
+            warnings.showwarning = note  # type: ignore[assignment]
+            answer = command.run(arguments)
+        if arguments.json:
+            print(json.dumps({**answer.figures, "warnings": notes}, default=str), flush=True)
+        else:
+            print(printable(answer.text), flush=True)
+    except (MonooptError, MemoryError) as error:
+        message = in_command_terms(str(error)) if isinstance(error, MonooptError) else "No memory."
+        say(f"error: {message}")
+        if arguments.json:
+            print(json.dumps({"error": message}))
+        if isinstance(error, InfeasibleError):
+            return INFEASIBLE
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+    except KeyboardInterrupt:
+        say("interrupted")
+        return INTERRUPTED
+    except BrokenPipeError:  # a reader such as head has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

@@ -1,0 +1,38 @@
+"""``monoopt relabel``"""
+
+import time
+from argparse import Namespace
+
+import monoopt as mo
+from monoopt.cli.problem import loss_of, read_problem
+from monoopt.cli.terminal import Answer, aligned, announcing_compilation, share, working
+from monoopt.files.writing import table_writer
+
+
+@announcing_compilation()
+def run(arguments: Namespace) -> Answer:
+    loss, problem = loss_of(arguments), read_problem(arguments)
+    write = arguments.output and table_writer(problem.sheet, arguments.output)
+    X, y, rows = problem.X, problem.y, len(problem.y)
+    with working(f"relabelling {rows:,} rows"):
+        start = time.perf_counter()
+        result = mo.relabel(X, y, loss=loss, solver=arguments.solver, **problem.keywords)
+        seconds = time.perf_counter() - start
+        inconsistent = rows - int(mo.reduce(X, y, **problem.keywords).fixed.sum())
+    figures = problem.figures | {"inconsistent_rows": inconsistent} | result.summary()
+    lines = problem.lines | {
+        "inconsistent rows": share(inconsistent, rows),
+        "changed rows": share(figures["changed"], rows),
+        "ambiguous rows": share(figures["ambiguous"], rows),
+        "loss": result.objective,
+        "solver": result.solver,
+        "time": f"{seconds:.2f} s",
+    }
+    if write:
+        new = {
+            f"{y.name}_relabelled": result.labels,
+            f"{y.name}_greatest": result.greatest,
+            f"{y.name}_changed": result.changed,
+        }
+        lines["written"] = write(problem.with_classes(new))
+    return Answer(figures | {"seconds": round(seconds, 3)}, aligned(lines))

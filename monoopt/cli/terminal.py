@@ -1,0 +1,107 @@
+"""What a command shows: its answer, its messages, and signs of life while it works."""
+
+import re
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, NamedTuple
+
+PATIENCE = 1.0  # seconds of silence before work shows itself
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CLEAR_LINE = "\r" + " " * 60 + "\r"
+
+# The library's advice names Python arguments; these are the options that mean the same.
+_OPTIONS_FOR = {
+    r"""\bsolver=["'](\w+)["']""": r"--solver \1",
+    r"\breduce=True\b": "--reduce",
+    r"\b(max_changes|max_rules|class_sizes)=": lambda found: f"--{found[1].replace('_', '-')} ",
+    r"The one-call functions \(relabel and the others\)(.*) need ": r"monoopt relabel\1 needs ",
+    r"(?<=, )y(?= falls\b)": "the target",
+    r"Use IsotonicRegressor, cut y into classes, .*": "Cut it into classes with --quantiles.",
+}
+
+
+class Answer(NamedTuple):
+    """A command's result: ``figures`` for ``--json``, and ``text`` for people."""
+
+    figures: dict[str, Any]
+    text: str
+
+
+def in_command_terms(message: str) -> str:
+    for pattern, option in _OPTIONS_FOR.items():
+        message = re.sub(pattern, option, message)  # type: ignore[call-overload]
+    return message
+
+
+def printable(text: str) -> str:
+    """Text in which nothing from the user's file can steer a terminal."""
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def say(message: str) -> None:
+    start = _CLEAR_LINE if sys.stderr.isatty() else ""
+    print(f"{start}monoopt: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def aligned(lines: Mapping[str, Any]) -> str:
+    """Names and values, one pair to a line."""
+    width = max(map(len, lines))
+    return "\n".join(f"{name:<{width}}  {shown(value)}" for name, value in lines.items())
+
+
+def shown(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:,.10g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def share(count: int, total: int) -> str:
+    return f"{count:,} ({count / total:.1%})" if total else "0"
+
+
+@contextmanager
+def working(task: str) -> Iterator[None]:
+    """On a terminal, keep a line that names a long task and counts its seconds."""
+    start, done = time.perf_counter(), threading.Event()
+
+    def tick() -> None:
+        while not done.wait(PATIENCE):
+            sys.stderr.write(f"\r{task}... {time.perf_counter() - start:.0f} s ")
+            sys.stderr.flush()
+        sys.stderr.write(_CLEAR_LINE)
+        sys.stderr.flush()
+
+    ticker = threading.Thread(target=tick, daemon=True)
+    if sys.stderr.isatty():
+        ticker.start()
+    try:
+        yield
+    finally:
+        done.set()
+        if ticker.is_alive():
+            ticker.join()
+
+
+@contextmanager
+def announcing_compilation() -> Iterator[None]:
+    """Say so, once, if Numba finds a kernel missing from its cache."""
+    from numba.core import event
+
+    @cache
+    def announce() -> None:
+        say("compiling for this machine; later runs will start at once")
+
+    class Announcer(event.Listener):
+        def on_start(self, _: Any) -> None:
+            announce()
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Announcer()):
+        yield

@@ -1,0 +1,105 @@
+"""Excel workbooks and Parquet files, whose cells have types of their own."""
+
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from monoopt.errors import InputError, did_you_mean, listing
+from monoopt.files.header import HEAD_ROWS, find_header, has_header, numbered
+from monoopt.files.notation import fold, tidy
+from monoopt.files.sheet import Options, Sheet, import_extra, unreadable
+
+_ZERO_PADDED = re.compile("00+")  # the cell format that shows 7 as 007
+
+
+def read_workbook(path: Path, wanted: Sequence[str], options: Options) -> Sheet:
+    """The worksheet that is named, or that has the wanted columns, or else the first."""
+    openpyxl = import_extra("openpyxl", "excel")
+    with (
+        _refusing_damage(path),
+        warnings.catch_warnings(action="ignore"),  # about styles and extensions, never cells
+        closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
+    ):
+        lines, rows = zip(*_rows(_choose_worksheet(book, wanted, options)), strict=True)
+    head = [list(map(tidy, row)) for row in rows[:HEAD_ROWS]]
+    start = find_header(head, wanted).row
+    frame = pd.DataFrame(rows[start:], dtype=object)
+    header = numbered(frame.shape[1])
+    if has_header(head[start], options):
+        header, frame, start = frame.iloc[0].tolist(), frame.iloc[1:], start + 1
+    frame = frame.infer_objects().set_axis(pd.Index(header, dtype=object), axis="columns")
+    sheet = Sheet.of_frame(frame, options, np.array(lines[start:]))
+    sheet.unit = "row"
+    return sheet
+
+
+def read_parquet(path: Path, options: Options) -> Sheet:
+    parquet = import_extra("pyarrow.parquet", "parquet")
+    with _refusing_damage(path), path.open("rb") as file:
+        table = parquet.ParquetFile(file).read()
+        frame = table.to_pandas(ignore_metadata=True, types_mapper=_nullable_integers)
+    return Sheet.of_frame(frame, options)
+
+
+def _nullable_integers(arrow_type: Any) -> Any:
+    """Keeps a column of integers from becoming floats for the sake of one missing value."""
+    name = str(arrow_type).replace("uint", "UInt").replace("int", "Int")
+    return pd.api.types.pandas_dtype(name) if re.fullmatch(r"U?Int\d+", name) else None
+
+
+@contextmanager
+def _refusing_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # a damaged file fails anywhere in the zip, XML or Arrow libraries
+        raise unreadable(path, error) from error
+
+
+def _choose_worksheet(book: Any, wanted: Sequence[str], options: Options) -> Any:
+    if options.sheet is None:
+        titles = [each.title for each in book.worksheets if each.sheet_state == "visible"]
+    else:
+        titles = [each.title for each in book.worksheets if fold(each.title) == fold(options.sheet)]
+    if not titles:
+        hint = did_you_mean(options.sheet, book.sheetnames)
+        raise InputError(f"The workbook has no sheet {options.sheet!r}. {hint}")
+    matches = {}
+    for title in titles:
+        if head := [list(map(tidy, row)) for _, row in islice(_rows(book[title]), HEAD_ROWS)]:
+            matches[title] = find_header(head, wanted).matches
+    if not matches:
+        raise InputError("The sheet is empty.")
+    best = [title for title, count in matches.items() if count == max(matches.values())]
+    if len(best) > 1 and matches[best[0]]:
+        raise InputError(
+            f"The sheets {listing(best)} all have these columns. Choose one, as in "
+            f"{options.spell('sheet', best[0])}."
+        )
+    return book[best[0]]
+
+
+def _rows(worksheet: Any) -> Iterator[tuple[int, list[Any]]]:
+    """The rows that are not empty, each with its number."""
+    worksheet.reset_dimensions()  # some programs state too few rows
+    for line, cells in enumerate(worksheet.iter_rows(), start=1):
+        row = [_shown(cell) for cell in cells]
+        while row and row[-1] is None:
+            row.pop()
+        if any(map(tidy, row)):
+            yield line, row
+
+
+def _shown(cell: Any) -> Any:
+    value = cell.value
+    if type(value) is int and cell.has_style and _ZERO_PADDED.fullmatch(cell.number_format):
+        return str(value).zfill(len(cell.number_format))
+    return value

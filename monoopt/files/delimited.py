@@ -1,0 +1,197 @@
+"""CSV and its relatives. The layout is found here, and pandas parses the columns that are used."""
+
+import csv
+import io
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from monoopt.arrays import Ints, Mask, ranges
+from monoopt.errors import InputError
+from monoopt.files.header import HEAD_ROWS, Header, find_header, has_header, numbered
+from monoopt.files.notation import MISSING, is_number, marks_shown, tidy
+from monoopt.files.sheet import Options, Sheet
+
+SEPARATORS = "\t;,|"  # of those that fit equally, the first is least likely to be part of a cell
+BYTE_ORDER_MARK = "\ufeff"
+
+_NEWLINE = ord("\n")
+_PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
+_EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}  # since, the default
+
+
+class Record(NamedTuple):
+    line: int
+    last_line: int  # a quoted cell may hold line breaks
+    cells: list[str]
+
+
+class DelimitedSheet(Sheet):
+    """Separated text. ``wanted`` columns find the header; without one, ``names`` stand in."""
+
+    def __init__(
+        self, text: str, wanted: Sequence[str], options: Options, names: Sequence[str] = ()
+    ) -> None:
+        self.marked = text.startswith(BYTE_ORDER_MARK)
+        data = text.removeprefix(BYTE_ORDER_MARK).encode()
+        data += b"" if data.endswith(b"\n") else b"\n"
+        self.separator, head, found = _layout(data, names or wanted)
+        rows = [list(map(tidy, record.cells)) for record in head]
+        first = head[found.row]
+        if found.matches > len(names) // 2 if names else has_header(rows[found.row], options):
+            header, start = first.cells, found.row + 1
+        else:
+            header, start = list(names) or numbered(len(first.cells)), found.row
+        self._sample = rows[start:]
+        first_line = head[start].line if self._sample else data.count(b"\n") + 1
+        self.body, lines, widths = _body(data, self.separator, first_line)
+        super().__init__(header, lines, options)
+        self._check_widths(widths)
+        self.decimal = options.decimal or self._decimal_shown()
+
+    def cells(self, places: Sequence[int]) -> list[pd.Series]:
+        frame = self._parse(places, dtype=object, na_filter=False)
+        return [frame[place] for place in places]
+
+    def typed(self, places: Sequence[int], keep_zeros: bool = False) -> dict[int, pd.Series]:
+        likely = [
+            place
+            for place in places
+            if all(row[place] in MISSING or is_number(row[place]) for row in self._sample)
+        ]
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            frame = self._parse(
+                likely,
+                decimal=self.decimal or ".",
+                na_values=list(MISSING),
+                keep_default_na=False,
+                **_EXACT_FLOATS,
+            )
+        if keep_zeros and likely and self._has_leading_zero():
+            frame = frame.select_dtypes(float)
+            frame = frame.loc[:, (frame > np.floor(frame)).any()]
+        return {
+            place: column
+            for place, column in frame.items()
+            if column.dtype.kind == "i"
+            # Past 2**53 a float may be a rounded integer, and with no known mark 1.234 is unsure.
+            or (column.dtype.kind == "f" and self.decimal and not column.abs().max() >= 2**53)
+        }
+
+    def last_row(self) -> list[Any]:
+        last = self.body[self.body.rfind(b"\n", 0, -1) + 1 :]
+        return [cell for record in _records(last, self.separator) for cell in record.cells]
+
+    def _parse(self, places: Sequence[int], **how: Any) -> pd.DataFrame:
+        if not places:
+            return pd.DataFrame()
+        try:
+            return pd.read_csv(
+                io.BytesIO(self.body),
+                sep=self.separator,
+                header=None,
+                usecols=list(set(places)),
+                skipinitialspace=True,
+                skip_blank_lines=False,
+                **how,
+            )
+        except pd.errors.ParserError:
+            raise InputError(f"A quote on {self.where(-1)} is never closed.") from None
+
+    def _check_widths(self, widths: Ints) -> None:
+        """Refuse ragged rows. A separator after every row, or after the header, is no fault."""
+        width, first = len(self.names), int(widths[0])
+        beyond = [self.names[first:], *(row[width:] for row in self._sample)]
+        if not any(map(any, beyond)) and not (widths == width).any():
+            width = first
+        if (widths != width).any():
+            row = int((widths != width).argmax())
+            raise InputError(
+                f"Line {self.lines[row]} has {widths[row]} cells, but the table has "
+                f"{len(self.names)} columns. Check its separators ({self.separator!r}) and quotes."
+            )
+        self.header = [*self.header, *[""] * width][:width]
+        self.names = list(map(tidy, self.header))
+
+    def _decimal_shown(self) -> str | None:
+        cells = {cell for row in self._sample for cell in row if "." in cell or "," in cell}
+        shown = marks_shown(cells)
+        if self.separator != ",":
+            return shown.pop() if len(shown) == 1 else None
+        quoted_commas = any("," in cell and is_number(cell) for cell in cells)
+        return "." if shown == {"."} or not quoted_commas else None
+
+    def _has_leading_zero(self) -> bool:
+        """Whether some cell may start like 007."""
+        codes = np.frombuffer(b"\n" + self.body, np.uint8)
+        zeros = ((codes[1:-1] == ord("0")) & (codes[2:] - np.uint8(ord("0")) < 10)).nonzero()[0]
+        return bool(_any_of('\n" ' + self.separator)[codes[zeros]].any())
+
+
+def _records(data: bytes, separator: str) -> Iterator[Record]:
+    """The rows that are not empty."""
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8")
+    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
+    try:
+        for cells in reader:
+            if any(map(str.strip, cells)):
+                yield Record(line, reader.line_num, cells)
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"Line {line} cannot be read ({error}). Is a quote not closed?") from None
+
+
+def _layout(data: bytes, wanted: Sequence[str]) -> tuple[str, list[Record], Header]:
+    """The separator that makes a table of the first rows, those rows, and their header."""
+    start = b"".join(islice(io.BytesIO(data), 10 * HEAD_ROWS))
+    layouts, faults = [], []
+    for separator in [each for each in SEPARATORS if each == "," or each.encode() in start]:
+        try:
+            head = list(islice(_records(data, separator), HEAD_ROWS))
+        except InputError as fault:  # quotes may pair up wrongly under the wrong separator
+            faults.append(fault)
+            continue
+        if not head:
+            raise InputError("The file is empty.")
+        rows = [[cell.strip() for cell in record.cells] for record in head]
+        found = find_header(rows, wanted)
+        width = len(rows[found.row])
+        named = sum(map(bool, rows[found.row]))
+        fit = np.mean([len(row) >= named and not any(row[width:]) for row in rows[found.row :]])
+        score = found.matches, width > 1, fit, -found.row
+        layouts.append((score, (separator, head, found)))
+    if not layouts:
+        raise faults[0]
+    return max(layouts, key=lambda layout: layout[0])[1]
+
+
+def _body(data: bytes, separator: str, first_line: int) -> tuple[bytes, Ints, Ints]:
+    """The text of the rows of data alone, and the line and number of cells of each."""
+    codes = np.frombuffer(data, np.uint8)
+    bounds = np.concatenate([[0], (codes == _NEWLINE).nonzero()[0] + 1])
+    starts = bounds[:-1]
+    if data.find(b'"', bounds[first_line - 1]) < 0:  # a row is a line, and NumPy can count cells
+        keep = np.logical_or.reduceat(~_any_of(" \t\n" + separator)[codes], starts)
+        keep[: first_line - 1] = False
+        lines = keep.nonzero()[0] + 1
+        widths = np.diff((codes == ord(separator)).nonzero()[0].searchsorted(bounds))[keep] + 1
+    else:
+        shapes = ((line, last, len(cells)) for line, last, cells in _records(data, separator))
+        found: Any = np.fromiter(shapes, np.dtype((np.int64, 3)))
+        lines, last_lines, widths = found[found[:, 0] >= first_line].T
+        keep = np.zeros(len(starts), dtype=bool)
+        keep[ranges(lines - 1, last_lines - lines + 1)] = True
+    if keep[first_line - 1 :].all():
+        return data[bounds[first_line - 1] :], lines, widths
+    return codes[keep.repeat(np.diff(bounds))].tobytes(), lines, widths
+
+
+def _any_of(characters: str) -> Mask:
+    """A table that says, for each byte, whether it is one of these."""
+    table = np.zeros(256, dtype=bool)
+    table[list(characters.encode())] = True
+    return table

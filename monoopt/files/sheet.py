@@ -1,0 +1,154 @@
+"""A file's table as it is stored, before any cell is interpreted."""
+
+import gzip
+import importlib
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from monoopt.arrays import Ints
+from monoopt.errors import InputError, did_you_mean, listing
+from monoopt.files.notation import fold, tidy
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user says of a file; see `read_table`."""
+
+    encoding: str = "utf-8"
+    decimal: str | None = None
+    date_format: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+    metadata: str | PathLike[str] | None = None
+
+    def spell(self, option: str, value: Any) -> str:
+        """An option as the user would type it, for a message."""
+        return f"{option}={value!r}"
+
+
+@dataclass
+class Declarations:
+    """What a file says of its own columns. ``domains`` list values, in order if ``ordered``."""
+
+    target: str | None = None
+    target_direction: int = 1
+    directions: dict[str, int] = field(default_factory=dict)
+    domains: dict[str, list[Any]] = field(default_factory=dict)
+    ordered: bool = True
+
+    def order(self, name: str) -> list[Any] | None:
+        """A column's values from lowest to highest, if the file ranks them."""
+        return self.domains.get(name) if self.ordered else None
+
+
+class Sheet:
+    """Named columns of cells. ``lines`` says where each row is in the file, counting from 1."""
+
+    unit = "line"  # what `lines` counts
+    _frame: pd.DataFrame
+
+    def __init__(self, header: Sequence[Any], lines: Ints, options: Options) -> None:
+        if len(lines) == 0:
+            raise InputError("The file has no rows of data.")
+        self.header = ["" if cell is None else str(cell) for cell in header]
+        self.names = [tidy(cell) for cell in header]
+        self.lines = lines
+        self.options = options
+        self.decimal = options.decimal  # or else the mark that the file shows, if it does
+        self.declared = Declarations()
+        self.sources: list[Path] = []  # the files that were read
+
+    @staticmethod
+    def of_frame(frame: pd.DataFrame, options: Options, lines: Ints | None = None) -> "Sheet":
+        """A sheet of cells that are in memory. Without ``lines``, its rows count from 1."""
+        rows = np.arange(1, len(frame) + 1)
+        sheet = Sheet(list(frame.columns), rows if lines is None else lines, options)
+        sheet._frame = frame
+        if lines is None:
+            sheet.unit = "row"
+        for name, (_, column) in zip(sheet.names, frame.items(), strict=True):
+            if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+                sheet.declared.domains[name] = column.cat.categories.tolist()
+        return sheet
+
+    def cells(self, places: Sequence[int]) -> list[pd.Series]:
+        """Some columns, as they are stored."""
+        return [self._frame.iloc[:, place].reset_index(drop=True) for place in places]
+
+    def typed(self, places: Sequence[int], keep_zeros: bool = False) -> dict[int, pd.Series]:
+        """Those of the columns that hold numbers or dates and nothing else, and so need no care.
+
+        With ``keep_zeros``, a number written like 007 is something else.
+        """
+        columns = zip(places, self.cells(places), strict=True)
+        return {place: column for place, column in columns if column.dtype.kind in "biufMm"}
+
+    def last_row(self) -> list[Any]:
+        return self._frame.iloc[-1].tolist()
+
+    def where(self, row: int) -> str:
+        return f"{self.unit} {self.lines[row]}"
+
+    def place(self, name: str) -> int:
+        """The position of the column that the user means, in whatever letter case."""
+        for spelling in (tidy, fold):
+            meant = spelling(name)
+            found = [place for place, own in enumerate(self.names) if spelling(own) == meant]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                places = listing(place + 1 for place in found)
+                raise InputError(f"Columns {places} are all named {name!r}. Rename all but one.")
+        hint = did_you_mean(name, filter(None, self.names))
+        if name.isdigit() and self.options.header is None:
+            option = self.options.spell("header", False)
+            hint += f" If the file has no header, {option} numbers its columns from 1."
+        elif {fold(part) for part in name.split(",")} <= set(map(fold, self.names)):
+            hint = "Name the columns one by one, with no commas inside a name."
+        raise InputError(f"The file has no column {name!r}. {hint}")
+
+
+def read_text(path: Path, options: Options) -> str:
+    """A file's text, with plain line ends."""
+    advice = (
+        f"Name its encoding, as in {options.spell('encoding', 'cp1252')} for Western Windows or "
+        f"{options.spell('encoding', 'utf-16')} for Excel's Unicode text."
+    )
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding=options.encoding) as file:
+            text: str = file.read()
+    except (OSError, EOFError, zlib.error) as error:
+        raise unreadable(path, error) from error
+    except LookupError:
+        raise InputError(f"There is no encoding {options.encoding!r}.") from None
+    except UnicodeError as error:
+        raise InputError(f"{path} is not {options.encoding} text ({error}). {advice}") from None
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"Line {line} of {path} holds a NUL character, as text does not. {advice}")
+    return text
+
+
+def unreadable(path: Path, error: Exception) -> InputError:
+    return InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.")
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """A library that only some formats need."""
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        package = module.partition(".")[0]
+        raise InputError(
+            f"{extra.title()} files need {package}, the extra monoopt[{extra}]. "
+            f"Install it with: pip install {package}"
+        ) from None
