@@ -1,43 +1,19 @@
 """The least and the greatest optimum of the monotone approximation (3.9)."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
 from monoopt.algorithms.upper_sets import best_upper_sets
-from monoopt.arrays import Floats, Ints, ranges
+from monoopt.arrays import Floats, Ints
 from monoopt.data import ClassSample, Sample
+from monoopt.data.tally import Savings, Tally
 from monoopt.exact import whole_multiples
 from monoopt.losses import is_convex, is_v_shaped, linear_savings
 from monoopt.order import Blocks, Order
-from monoopt.order.layout import lexical_ranks
 from monoopt.reduction import Bounds, bounds_of
 
 BATCH = 4_000_000  # entries cut in one call, which bounds the memory when many rows are ambiguous
-
-Savings = Callable[[Ints, Ints], Floats]
-
-
-class Tally:
-    """The weight of each label at each point, as sparse cells sorted by point."""
-
-    def __init__(self, sample: Sample, labels: Ints, weights: Floats) -> None:
-        cell = lexical_ranks(sample.point, labels)
-        self.weights = np.asarray(np.bincount(cell, weights), dtype=float)
-        self.points, self.labels = np.empty((2, len(self.weights)), dtype=np.int64)
-        self.points[cell], self.labels[cell] = sample.point, labels
-        self._counts = np.bincount(self.points)
-        self._starts = self._counts.cumsum() - self._counts
-
-    def gain(self, savings: Savings, points: Ints, thresholds: Ints) -> Floats:
-        """What the rows of each point save by reaching its threshold."""
-        if len(self.weights) == len(self._counts):
-            return self.weights[points] * savings(self.labels[points], thresholds)
-        counts = self._counts[points]
-        cells = Blocks.of_sizes(ranges(self._starts[points], counts), counts)
-        saved = savings(self.labels[cells.points], cells.spread(thresholds))
-        return cells.sums(self.weights[cells.points] * saved)
 
 
 def optimal_labels(sample: ClassSample, savings: Floats, route: str) -> Bounds:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from monoopt import limits
-from monoopt.algorithms.labelling import BATCH, Tally
+from monoopt.algorithms.labelling import BATCH
 from monoopt.algorithms.upper_sets import MINCUT, best_upper_sets
 from monoopt.arrays import Floats, Ints
 from monoopt.data import ClassSample, ValueSample
+from monoopt.data.tally import Tally
 from monoopt.exact import near_one, whole_multiples
 from monoopt.order import Blocks, Order
 from monoopt.reduction import bounds_of
@@ -77,12 +78,8 @@ def _pool_adjacent_violators(blocks: Blocks, targets: Targets) -> Floats:
 
 def fit_values(sample: ValueSample, route: str) -> Floats:
     """The isotonic regression of a sample's targets, per point."""
-    order, point, y = sample.order, sample.point, sample.targets
-    weights, counts = near_one(sample.weights), sample.weights > 0
-    anchor = np.full(order.size, y[counts].max())
-    np.minimum.at(anchor, point[counts], y[counts])
-    excess = sample.per_point(weights * (y - anchor[point]))
-    targets = Targets(sample.per_point(weights), anchor, excess)
+    order, weights = sample.order, near_one(sample.weights)
+    targets = Targets(sample.per_point(weights), *sample.anchored(weights))
     fitted = least_squares(order, Blocks.single(order.size), targets, route)
     return order.extend(fitted, sample.weighted)
 

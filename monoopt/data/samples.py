@@ -72,6 +72,16 @@ class ValueSample(Sample):
 
     targets: Floats
 
+    def anchored(self, weights: Floats) -> tuple[Floats, Floats]:
+        """Each point's lowest target, and the weighted sum of what its targets exceed that by.
+
+        Unlike a plain sum, this loses no digits to an offset that all the targets share.
+        """
+        counts = weights > 0
+        anchor = np.full(self.order.size, self.targets[counts].max())
+        np.minimum.at(anchor, self.point[counts], self.targets[counts])
+        return anchor, self.per_point(weights * (self.targets - anchor[self.point]))
+
 
 @dataclass(frozen=True, eq=False)
 class ClassSample(Sample):

@@ -1,6 +1,7 @@
 """Componentwise dominance on integer ranks."""
 
 from functools import cached_property, reduce
+from itertools import pairwise
 
 import numpy as np
 
@@ -30,7 +31,7 @@ class Dominance(Order):
 
     @classmethod
     def of_rows(cls, columns: list[Ints], group: Ints | None = None) -> tuple["Dominance", Ints]:
-        """Merge the equal rows of columns of ranks from 0. Returns the order, and each row's point."""
+        """Merge equal rows, given columns of ranks. Returns the order, and each row's point."""
         highest = np.array([column.max() for column in columns])
         columns = [column for column, top in zip(columns, highest, strict=True) if top] or columns[
             :1
@@ -98,7 +99,7 @@ class Dominance(Order):
         else:
             shares = np.linspace(0, len(gain), 8 * thread_count() + 1)
             ends = np.unique(blocks.starts.searchsorted(shares))
-            jobs = [blocks.starts[a : b + 1] for a, b in zip(ends[:-1], ends[1:], strict=True)]
+            jobs = [blocks.starts[a : b + 1] for a, b in pairwise(ends)]
             in_threads(cut, sorted(jobs, key=lambda starts: starts[0] - starts[-1]))
         return UpperSets(*chosen)
 

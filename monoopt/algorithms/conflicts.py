@@ -1,0 +1,107 @@
+"""Pairs of rows that break the dominance principle (4.5), found and counted without listing them."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from monoopt.algorithms.labelling import linear_labels
+from monoopt.algorithms.upper_sets import MINCUT
+from monoopt.arrays import Floats, Ints, Mask
+from monoopt.data import ClassSample, Sample
+from monoopt.order import Dominance
+from monoopt.order.counting import dominance_sums, ranks_of
+from monoopt.order.layout import lexical_ranks
+from monoopt.reduction import Bounds
+from monoopt.weights import as_counts
+
+EXACT_POINTS = 20_000  # with more distinct rows, the comparable share is estimated
+DRAWS = 10_000  # rows on each side of the pairs that estimate it
+FEW_CLASSES = 32
+
+
+class Witnesses(NamedTuple):
+    """For each row, a row of the worst class at or above it, and one of the best at or below it."""
+
+    above: Ints
+    below: Ints
+
+
+def witnesses(sample: ClassSample) -> Witnesses:
+    """The rows that set each row's lower and upper label (3.12), or -1. All of them have weight."""
+    rows = (sample.weights > 0).nonzero()[0]
+    # Ties put first the points that stand in for many.
+    rows = rows[(sample.labels[rows] * sample.order.size - sample.point[rows]).argsort(stable=True)]
+    found = []
+    for search, ranked in (sample.order.first_above, rows), (sample.order.first_below, rows[::-1]):
+        place = np.full(sample.order.size + 1, len(rows))
+        np.minimum.at(place, sample.point[ranked], np.arange(len(rows)))
+        found.append(np.append(ranked, -1)[place[search(sample.point[ranked])]][sample.point])
+    return Witnesses(*found)
+
+
+def conflict_weights(sample: ClassSample, too_high: Mask, too_low: Mask) -> Floats:
+    """For each row, the weight of the rows that it violates (4.5) with.
+
+    Only rows ``too_high`` (above their lower label) and ``too_low`` can be the ends of such a pair.
+    """
+    ranks, conflicts = ranks_of(sample.order), np.zeros(len(sample.labels))
+    if not too_high.any():
+        return conflicts
+
+    def merged(mask: Mask, gap: int) -> tuple[Ints, Floats, Ints]:
+        points, labels = sample.point[mask], sample.labels[mask]
+        cell = lexical_ranks(points, labels)
+        row = np.empty(cell.max() + 1, dtype=np.int64)
+        row[cell] = np.arange(len(cell))
+        # With the label negated as one more column, a conflict is plain dominance.
+        extended = np.empty((len(row), ranks.shape[1] + 1), np.int32)
+        extended[:, :-1], extended[:, -1] = ranks.take(points[row], axis=0), -labels[row] - gap
+        return extended, np.asarray(np.bincount(cell, sample.weights[mask]), dtype=float), cell
+
+    low, low_weights, low_cell = merged(too_high, 0)
+    high, high_weights, high_cell = merged(too_low, 1)
+    below, above = dominance_sums(low, low_weights, high, high_weights)
+    conflicts[too_high] = above[low_cell]
+    conflicts[too_low] += below[high_cell]
+    return conflicts
+
+
+def comparable_share(sample: Sample) -> tuple[float, bool]:
+    """The share of the pairs of rows in which one dominates the other, and whether it is exact.
+
+    A whole weight is that many equal rows. Otherwise a pair weighs the product of its two weights.
+    """
+    ranks, points = ranks_of(sample.order), sample.weighted.nonzero()[0]
+    whole, total = as_counts(sample.weights).dtype.kind == "i", sample.weights.sum()
+    shares = sample.per_point(sample.weights)[points] / total
+    # The chances that two rows drawn at random are equal, and that they are one and the same.
+    equal = (shares**2).sum()
+    same = 1 / total if whole else ((sample.weights / total) ** 2).sum()
+    exact = len(points) <= EXACT_POINTS
+    if exact:
+        below = dominance_sums(ranks[points], shares, ranks[points], shares).below
+        ordered = (shares * below).sum() - equal
+    else:
+        drawn = np.random.default_rng(0).multinomial(DRAWS, shares / shares.sum(), size=2)
+        low, high = drawn > 0
+        below = dominance_sums(
+            ranks[points[low]], drawn[0, low], ranks[points[high]], drawn[1, high]
+        ).below
+        ordered = ((below * drawn[1, high]).sum() - (drawn[0] * drawn[1]).sum()) / DRAWS**2
+    share = (2 * ordered + equal - same) / (1 - same) if same < 1 else 1
+    return round(float(np.clip(share, 0, 1)), 14) + 0.0, exact
+
+
+def optimal_range(sample: ClassSample) -> Bounds:
+    """The least and the greatest class of each point among the relabellings of least absolute loss."""
+    if len(sample.classes) <= FEW_CLASSES:
+        return linear_labels(sample, sample.labels, 0.5, MINCUT)
+    # One search for both ends would cut an ambiguous row at every class between them. So the
+    # greatest is found as the least of the problem turned upside down.
+    ranks, top = ranks_of(sample.order), len(sample.classes) - 1
+    order: Any = Dominance(ranks.max(axis=0) - ranks[::-1], getattr(sample.order, "grouped", False))
+    mirrored = replace(sample, graph=(order, order.size - 1 - sample.point))
+    least = linear_labels(sample, sample.labels, 0.5, MINCUT, both=False).lower
+    turned = linear_labels(mirrored, top - sample.labels, 0.5, MINCUT, both=False).lower
+    return Bounds(least, top - turned[::-1])

@@ -1,0 +1,92 @@
+"""The LPBoost dual: hard margin (5.18) and soft margin (5.10)."""
+
+from typing import Any
+
+import numpy as np
+import pyomo.environ as pyo
+from numpy.typing import ArrayLike
+from pyomo.core.expr import LinearExpression
+
+from monoopt.arrays import Floats
+from monoopt.data.targets import read_numbers, read_weights
+from monoopt.data.vectors import as_array
+from monoopt.errors import InputError
+from monoopt.losses import between
+from monoopt.models.ordering import factory
+from monoopt.solvers import Formulation, Solution
+
+
+@factory
+def lpboost_dual(
+    votes: ArrayLike,
+    y: ArrayLike,
+    *,
+    alpha: float = 0.5,
+    kappa: float = 0.02,
+    C: float | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> pyo.ConcreteModel:
+    """The weighting of the rows under which the best rule has the least edge.
+
+    ``votes[i, j]`` is the vote of rule j on row i: -1, 0 or 1; ``y`` is -1 or 1. Without ``C``
+    this is the hard margin (5.18): ``alpha`` is the cost of a false positive, and ``kappa`` the
+    share of the weight that is spread evenly over the rows. With ``C`` it is the soft margin
+    (5.10), in which no row weighs more than C. The solution has ``weights``: those of the rules,
+    from the duals of ``model.edge``. They sum to 1.
+
+    >>> from monoopt import solve
+    >>> solve(lpboost_dual([[1, 0], [0, -1]], [1, -1])).weights.tolist()
+    [0.5, 0.5]
+    """
+    table, signs = _read_votes(votes, y)
+    copies = read_weights(sample_weight, len(signs))
+    if C is None:
+        if not 0 <= kappa <= 1:
+            raise InputError(f"kappa must be between 0 and 1, not {kappa!r}.")
+        w = np.where(signs > 0, 1 - between("alpha", alpha, 0, 1), alpha)
+        least, most = kappa * copies / copies.sum() / w, np.where(copies > 0, np.inf, 0)
+    else:
+        if between("C", C, 0, np.inf) * copies.sum() < 1 - 1e-12:
+            raise InputError(f"C must be at least 1 / rows = {1 / copies.sum():g}, not {C!r}.")
+        w, least, most = np.ones(len(signs)), np.zeros(len(signs)), C * copies
+
+    model = pyo.ConcreteModel("lpboost_dual")
+    model.ROWS = pyo.RangeSet(0, len(signs) - 1)
+
+    model.q = pyo.Var(model.ROWS, bounds=lambda _, i: (float(least[i]), float(most[i])))
+    model.beta = pyo.Var()
+    model.loss = pyo.Objective(expr=model.beta)
+    model.normalised = pyo.Constraint(expr=sum(float(w[i]) * model.q[i] for i in model.ROWS) == 1)
+    model.edge = pyo.Constraint(pyo.NonNegativeIntegers)
+    for rule in table.T:
+        add_rule(model, signs * rule)
+
+    return Formulation(
+        title="LPBoost dual, " + ("hard margin (5.18)" if C is None else "soft margin (5.10)"),
+        answers={"weights": _rule_weights},
+    ).attach(model)
+
+
+def add_rule(model: Any, agreement: Floats) -> Any:
+    """Add and return the constraint that bounds the edge of one more rule, given y_i x its vote."""
+    rows, q = agreement.nonzero()[0], model.q
+    terms = [a * q[i] for i, a in zip(rows.tolist(), agreement[rows].tolist(), strict=True)]
+    model.edge[len(model.edge)] = LinearExpression([*terms, -1 * model.beta]) <= 0
+    return model.edge[len(model.edge) - 1]
+
+
+def _rule_weights(solution: Solution) -> Floats:
+    duals = solution.dual(solution.model.edge)
+    return np.maximum([-duals.get(rule, 0.0) for rule in solution.model.edge], 0.0)
+
+
+def _read_votes(votes: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    table = as_array(votes, "votes")
+    if table.ndim != 2 or table.size == 0:
+        raise InputError(f"votes must be a table of rows x rules, but has shape {table.shape}.")
+    if not np.isin(table, (-1, 0, 1)).all():
+        raise InputError("Every vote must be -1, 0 or 1.")
+    signs = read_numbers(y, "y", len(table))
+    if not np.isin(signs, (-1, 1)).all():
+        raise InputError("Every y must be -1 or 1.")
+    return table.astype(float), signs

@@ -1,0 +1,20 @@
+"""The best upper set as a linear program: (3.11) for a single threshold."""
+
+import pyomo.environ as pyo
+
+from monoopt.arrays import Floats, Ints
+from monoopt.models.ordering import factory, index_set, monotone
+
+
+@factory
+def best_upper_set(gain: Floats, arcs: Ints) -> pyo.ConcreteModel:
+    """``model.chosen[i]`` is 1 if point i is in the set; arcs are (lower point, higher point)."""
+    model = pyo.ConcreteModel("best_upper_set")
+    model.DOMINATES = index_set(arcs[:, 1], arcs[:, 0])
+
+    model.chosen = chosen = pyo.Var(range(len(gain)), bounds=(0, 1))
+    model.gain = pyo.Objective(
+        expr=sum(g * chosen[i] for i, g in enumerate(gain.tolist())), sense=pyo.maximize
+    )
+    model.monotone = monotone(chosen, model.DOMINATES)
+    return model

@@ -1,0 +1,185 @@
+"""From a Pyomo model to a `Program`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyomo.environ as pyo
+from pyomo.core.base.component import ActiveComponent
+from pyomo.core.expr import numeric_expr
+from pyomo.core.expr.relational_expr import InequalityExpression
+from pyomo.repn import generate_standard_repn
+from scipy.sparse import csr_array
+
+from monoopt.errors import InputError, listing
+from monoopt.solvers.program import Curves, Program, Rows
+
+_UNDERSTOOD = (pyo.Block, pyo.Constraint, pyo.Objective, pyo.Suffix)
+_ELSEWHERE = "Name a solver that can take it, such as ipopt or scip."
+
+
+class Listing:
+    """A model's variables, active constraints and objective, each with its number."""
+
+    def __init__(self, model: Any) -> None:
+        if not isinstance(model, pyo.Block) or not model.is_constructed():
+            raise InputError(f"Expected a concrete Pyomo model, not {type(model).__name__}.")
+        objectives = list(model.component_data_objects(pyo.Objective, active=True))
+        if len(objectives) != 1:
+            raise InputError(f"The model must have one active objective, not {len(objectives)}.")
+        self.model, self.objective = model, objectives[0]
+        self.sign = 1 if self.objective.sense == pyo.minimize else -1
+        self.variables = list(model.component_data_objects(pyo.Var))
+        self.constraints = list(model.component_data_objects(pyo.Constraint, active=True))
+        self.column = {id(variable): place for place, variable in enumerate(self.variables)}
+
+    def columns(self, variables: Iterable[Any]) -> list[int]:
+        try:
+            return [self.column[id(variable)] for variable in variables]
+        except KeyError:
+            raise InputError("The model uses a variable that belongs to another model.") from None
+
+
+def compile_model(listed: Listing) -> Program:
+    """The model as a minimisation over all its variables; a fixed one has equal bounds."""
+    kinds = listed.model.collect_ctypes(active=True)
+    if foreign := [k for k in kinds if issubclass(k, ActiveComponent) and k not in _UNDERSTOOD]:
+        raise InputError(f"The model holds {listing(k.__name__ for k in foreign)}. {_ELSEWHERE}")
+    bounds = [(v.value, v.value) if v.fixed else v.bounds for v in listed.variables]
+    objective = _Objective(listed)
+    objective.add(listed.objective.expr, listed.sign)
+    cost, offset, curves = objective.finish()
+    integer = np.array([variable.is_integer() for variable in listed.variables], dtype=bool)
+    rows = compile_rows(listed, listed.constraints)
+    return Program(cost, offset, curves, rows, *_limits(bounds), integer)
+
+
+def compile_rows(listed: Listing, constraints: list[Any]) -> Rows:
+    forms, bounds, column = _Forms(listed), [], listed.column
+    for constraint in constraints:
+        relation = constraint.expr
+        if relation.__class__ is InequalityExpression:
+            # Nearly every row compares two variables, and needs no walk of its expression.
+            low, high = relation.args
+            if id(low) in column and id(high) in column and low is not high:
+                forms.append([column[id(low)], column[id(high)]], (1, -1), 0)
+                bounds.append((None, 0))
+                continue
+        lower, body, upper = constraint.to_bounded_expression(evaluate_bounds=True)
+        if not forms.append_linear(body):
+            raise InputError(f"The constraint {constraint.name} is not linear. {_ELSEWHERE}")
+        bounds.append((lower, upper))
+    return Rows(forms.matrix(), *(limit - forms.constants for limit in _limits(bounds)))
+
+
+def _limits(bounds: list[tuple[Any, Any]]) -> tuple[Any, Any]:
+    lower, upper = np.array(bounds, dtype=float).reshape(-1, 2).T
+    return np.fmax(lower, -np.inf), np.fmin(upper, np.inf)  # None became NaN
+
+
+class _Forms:
+    """Linear forms, gathered into a sparse matrix."""
+
+    def __init__(self, listed: Listing) -> None:
+        self.listed = listed
+        self.starts = [0]
+        self.columns: list[int] = []
+        self.values: list[float] = []
+        self.constants: list[float] = []
+
+    def append(self, columns: Iterable[int], values: Iterable[float], constant: float) -> None:
+        self.columns.extend(columns)
+        self.values.extend(values)
+        self.constants.append(constant)
+        self.starts.append(len(self.columns))
+
+    def append_linear(self, expression: Any) -> bool:
+        """Append an expression if it is linear, and say whether it was."""
+        form = generate_standard_repn(expression, quadratic=False)
+        if form.is_linear():
+            self.append(self.listed.columns(form.linear_vars), form.linear_coefs, form.constant)
+        return bool(form.is_linear())
+
+    def matrix(self) -> csr_array:
+        values = np.array(self.values, dtype=float)
+        if not (np.isfinite(values).all() and np.isfinite(self.constants).all()):
+            raise InputError("The model holds a coefficient that is NaN or infinite.")
+        indices = np.array(self.columns, dtype=np.int32), np.array(self.starts, dtype=np.int32)
+        return csr_array((values, *indices), (len(self.constants), len(self.listed.variables)))
+
+
+class _Objective:
+    """Sorts the terms of an objective. Squares are not multiplied out, which would cost digits."""
+
+    def __init__(self, listed: Listing) -> None:
+        self.listed = listed
+        self.arguments = _Forms(listed)
+        self.weights: list[float] = []
+        self.is_log: list[bool] = []
+        self.polynomial: list[Any] = []
+
+    def add(self, term: Any, factor: float) -> None:
+        kind, args = type(term), getattr(term, "args", ())
+        if factor == 0:
+            return
+        if kind is numeric_expr.SumExpression or (args and term.is_named_expression_type()):
+            for part in args:
+                self.add(part, factor)
+        elif kind is numeric_expr.NegationExpression:
+            self.add(args[0], -factor)
+        elif kind is numeric_expr.DivisionExpression and pyo.is_fixed(args[1]):
+            self.add(args[0], factor / pyo.value(args[1]))
+        elif kind is numeric_expr.ProductExpression and any(map(pyo.is_fixed, args)):
+            scale, part = args if pyo.is_fixed(args[0]) else args[::-1]
+            self.add(part, factor * pyo.value(scale))
+        elif not self._add_curve(term, factor):
+            self.polynomial.append(factor * term)
+
+    def _add_curve(self, term: Any, factor: float) -> bool:
+        kind = type(term)
+        is_log = kind is numeric_expr.UnaryFunctionExpression and term.getname() == "log"
+        is_power = kind is numeric_expr.PowExpression and pyo.is_fixed(term.args[1])
+        convex = factor < 0 if is_log else is_power and factor > 0 and pyo.value(term.args[1]) == 2
+        if not convex or pyo.is_fixed(term) or not self.arguments.append_linear(term.args[0]):
+            return False
+        self.weights.append(abs(factor))
+        self.is_log.append(is_log)
+        return True
+
+    def finish(self) -> tuple[Any, float, Curves | None]:
+        """The linear costs, the constant and the curves."""
+        rest = generate_standard_repn(pyo.quicksum(self.polynomial))
+        if rest.nonlinear_expr is not None:
+            raise InputError(
+                "The objective must be convex: linear terms, squares of linear terms and negated "
+                f"logarithms of linear terms. {_ELSEWHERE}"
+            )
+        if rest.quadratic_vars:
+            self._add_as_squares(rest.quadratic_vars, rest.quadratic_coefs)
+        linear = _Forms(self.listed)
+        linear.append(self.listed.columns(rest.linear_vars), rest.linear_coefs, rest.constant)
+        constants, weights = (
+            np.array(self.arguments.constants, float),
+            np.array(self.weights, float),
+        )
+        curves = None
+        if len(weights):
+            curves = Curves(self.arguments.matrix(), constants, weights, np.array(self.is_log))
+        return linear.matrix().toarray()[0], float(rest.constant), curves
+
+    def _add_as_squares(self, pairs: Any, coefficients: Any) -> None:
+        """A convex quadratic form is a sum of squares along its eigenvectors."""
+        columns, place = np.unique(
+            [self.listed.columns(pair) for pair in pairs], return_inverse=True
+        )
+        form = np.zeros((len(columns), len(columns)))
+        np.add.at(form, tuple(place.reshape(-1, 2).T), coefficients)
+        weights, directions = np.linalg.eigh((form + form.T) / 2)
+        noise = 1e-12 * abs(weights).max()
+        if weights.min() < -noise:
+            raise InputError(f"The quadratic objective is not convex. {_ELSEWHERE}")
+        for weight, direction in zip(weights, directions.T, strict=True):
+            if weight > noise:
+                self.arguments.append(columns[direction != 0], direction[direction != 0], 0)
+                self.weights.append(weight)
+                self.is_log.append(False)

@@ -1,0 +1,102 @@
+"""GLPK, CBC and other solvers, through Pyomo's own interfaces."""
+
+import math
+import shutil
+import subprocess
+import threading
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pyomo.environ as pyo
+from pyomo.common.errors import ApplicationError
+from pyomo.core.expr import LinearExpression
+
+from monoopt.arrays import Mask
+from monoopt.solvers.compiler import Listing
+from monoopt.solvers.program import Outcome, Program, Request
+
+EXECUTABLES = {"glpk": "glpsol", "cbc": "cbc"}
+
+_DEFAULTS = {"glpk": {"dual": "", "flip": ""}}  # the long-step dual simplex suits bounded columns
+_Ending = pyo.TerminationCondition
+_CAUSES = {
+    _Ending.infeasible: "infeasible",
+    _Ending.infeasibleOrUnbounded: "infeasible",
+    _Ending.unbounded: "unbounded",
+    _Ending.maxTimeLimit: "time limit",
+}
+_ONE_AT_A_TIME = threading.Lock()  # interfaces that run in this process redirect its output
+
+
+def solve_program(program: Program, request: Request) -> Outcome:
+    """Solve a linear program on GLPK or CBC."""
+    model = pyo.ConcreteModel()
+    lower, upper = _or_none(program.lower), _or_none(program.upper)
+    model.x = pyo.Var(range(len(lower)), bounds=lambda _, j: (lower[j], upper[j]))
+    x = list(model.x.values())
+    for column in program.integer.nonzero()[0]:
+        x[column].domain = pyo.Integers
+
+    def linear(coefficients: Any, columns: Any) -> Any:
+        terms = zip(coefficients.tolist(), columns.tolist(), strict=True)
+        return LinearExpression([coefficient * x[column] for coefficient, column in terms])
+
+    matrix = program.rows.matrix
+    bodies = [linear(matrix.data[a:b], matrix.indices[a:b]) for a, b in pairwise(matrix.indptr)]
+    rows = list(
+        zip(_or_none(program.rows.lower), bodies, _or_none(program.rows.upper), strict=True)
+    )
+    model.rows = pyo.Constraint(range(len(rows)), rule=lambda _, i: rows[i])
+    model.cost = pyo.Objective(expr=linear(program.cost, np.arange(len(x))))
+    executable = shutil.which(EXECUTABLES[request.solver])
+    return _run(pyo.SolverFactory(request.solver, executable=executable), Listing(model), request)
+
+
+def solve_model(listed: Listing, integer: Mask, request: Request) -> Outcome:
+    """Hand a copy of the user's model, whatever it holds, to any solver that Pyomo knows."""
+    copy = Listing(listed.model.clone())
+    for column in integer.nonzero()[0]:
+        variable = copy.variables[column]
+        variable.bounds, variable.domain = variable.bounds, pyo.Integers
+    with _ONE_AT_A_TIME:
+        return _run(pyo.SolverFactory(request.solver), copy, request)
+
+
+def _run(interface: Any, listed: Listing, request: Request) -> Outcome:
+    model, linear = listed.model, not any(v.is_integer() for v in listed.variables)
+    if linear:
+        model.del_component("dual")
+        model.dual = pyo.Suffix(direction=pyo.Suffix.IMPORT)
+    for name, value in {**_DEFAULTS.get(request.solver, {}), **request.options}.items():
+        interface.options[name] = value
+    seconds = request.seconds_left()
+    limit = {} if seconds is None else {"timelimit": math.ceil(seconds)}  # GLPK takes no fraction
+    try:
+        results = interface.solve(model, load_solutions=False, tee=request.verbose, **limit)
+    except subprocess.TimeoutExpired:
+        raise request.failure("time limit") from None
+    except ApplicationError as error:
+        raise request.failure("it failed to run; check the options, or use verbose=True") from error
+    if not pyo.check_optimal_termination(results):
+        request.seconds_left()  # CBC reports a time limit as almost anything else
+        ending = results.solver.termination_condition
+        raise request.failure(_CAUSES.get(ending) or str(ending))
+    model.solutions.load_from(results)
+    x = np.array([_value(variable) for variable in listed.variables], dtype=float)
+    if not linear:
+        return Outcome(x, None)
+    return Outcome(
+        x, listed.sign * np.array([model.dual.get(row, 0.0) for row in listed.constraints])
+    )
+
+
+def _or_none(bounds: Any) -> list[float | None]:
+    return [bound if math.isfinite(bound) else None for bound in bounds.tolist()]
+
+
+def _value(variable: Any) -> float:
+    """A variable that occurs nowhere comes back without a value; any within its bounds will do."""
+    if variable.value is not None:
+        return float(variable.value)
+    return float(np.clip(0.0, variable.lb, variable.ub)) if any(variable.bounds) else 0.0
