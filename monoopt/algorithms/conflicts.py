@@ -1,4 +1,4 @@
-"""Pairs of rows that break the dominance principle (4.5), found and counted without listing them."""
+"""Pairs of rows that break the dominance principle (4.5), found and counted but never listed."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -94,7 +94,7 @@ def comparable_share(sample: Sample) -> tuple[float, bool]:
 
 
 def optimal_range(sample: ClassSample) -> Bounds:
-    """The least and the greatest class of each point among the relabellings of least absolute loss."""
+    """The least and the greatest class of each point among the optima under absolute loss."""
     if len(sample.classes) <= FEW_CLASSES:
         return linear_labels(sample, sample.labels, 0.5, MINCUT)
     # One search for both ends would cut an ambiguous row at every class between them. So the

@@ -4,6 +4,7 @@ A task is a set of low points and a set of high points. Splitting one column at 
 tasks, and in one of them that column is settled. Small tasks compare 64 pairs at a time.
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,10 @@ from monoopt.errors import InputError
 from monoopt.order.base import Order
 from monoopt.order.dominance import WORTH_A_THREAD, Dominance
 from monoopt.order.lanes import SHIFT, WIDTH, at_least
+from monoopt.order.tree import LAST
 
-DIRECT = 128  # a task with at most this many pairs per point is not split
+DIRECT = 256  # a task with at most this many pairs per point is not split
+FAR = 2**30  # beyond every rank, with room for differences
 
 
 class Cones(NamedTuple):
@@ -27,7 +30,6 @@ class Cones(NamedTuple):
 
 
 class _Side(NamedTuple):
-    ranks: Ints
     weights: Ints
     sums: Ints  # per point, the weight found so far on the other side
 
@@ -67,115 +69,131 @@ def cone_weights(order: Order, weights: Floats, queries: Ints | None = None) -> 
 def dominance_sums(low: Ints, low_weights: Floats, high: Ints, high_weights: Floats) -> Cones:
     """The low weight ``below`` each high point, and the high weight ``above`` each low point.
 
-    Points are rows of 32-bit ranks, and equal points count. Weights are added in 61-bit fixed
+    Points are rows of ranks, and equal points count. Weights are added in 61-bit fixed
     point, so whole ones are exact and no sum depends on the number of threads.
     """
     if len(low) == 0 or len(high) == 0:
         return Cones(np.zeros(len(high)), np.zeros(len(low)))
     large = low.size + high.size >= WORTH_A_THREAD
+    columns = np.arange(low.shape[1])
     if large:  # a column with few values is settled in few splits
-        columns = (high.max(axis=0) - low.min(axis=0)).argsort(kind="stable")
-        low, high = low.take(columns, axis=1), high.take(columns, axis=1)
-    (lows, low_shift), (highs, high_shift) = _side(low, low_weights), _side(high, high_weights)
-    rising = high[:, -1].argsort()
+        columns = np.argsort([high[:, column].max() - low[:, column].min() for column in columns])
+    (low_whole, low_shift), (high_whole, high_shift) = map(_whole, (low_weights, high_weights))
+    above, highs = np.zeros_like(low_whole), _block(high, columns, 0, len(high))
 
-    def count(points: Ints, cancelled: Mask) -> Ints:
-        own = highs._replace(sums=np.zeros_like(highs.sums))
-        _count(lows, own, points[low[points, -1].argsort()], rising.copy(), cancelled)
-        return own.sums
+    def count(part: tuple[int, int], cancelled: Mask) -> Ints:
+        below = np.zeros_like(high_whole)
+        lows = _block(low, columns, *part)
+        _count(_Side(low_whole, above), _Side(high_whole, below), lows, highs, cancelled)
+        return below
 
-    points = np.arange(len(low))
     if large:
-        below = np.sum(in_threads(count, np.array_split(points, 2 * thread_count())), axis=0)
+        ends = np.unique(np.linspace(0, len(low), 2 * thread_count() + 1).astype(int))
+        below = sum(in_threads(count, list(pairwise(ends))), np.zeros_like(high_whole))
     else:
-        below = count(points, np.zeros(1, dtype=bool))
-    return Cones(np.ldexp(below, -low_shift), np.ldexp(lows.sums, -high_shift))
+        below = count((0, len(low)), np.zeros(1, dtype=bool))
+    return Cones(np.ldexp(below, -low_shift), np.ldexp(above, -high_shift))
 
 
-def _side(ranks: Ints, weights: Floats) -> tuple[_Side, int]:
+def _whole(weights: Floats) -> tuple[Ints, int]:
     shift = 61 - int(np.frexp(weights.sum())[1])
-    whole = np.ceil(np.ldexp(weights, shift)).astype(np.int64)
-    return _Side(np.ascontiguousarray(ranks, np.int32), whole, np.zeros_like(whole)), shift
+    return np.ceil(np.ldexp(weights, shift)).astype(np.int64), shift
+
+
+def _block(ranks: Ints, columns: Ints, start: int, stop: int) -> Ints:
+    """Some points as the kernel holds them: a line per column, then a line of their numbers.
+
+    They are sorted by the last column, and stay so.
+    """
+    points = start + ranks[start:stop, columns[-1]].argsort()
+    block = np.empty((len(columns) + 1, len(points)), np.int32)
+    block[:-1], block[-1] = ranks.take(points, axis=0).T[columns], points
+    return block
 
 
 @kernel
 def _count(low: _Side, high: _Side, all_lows: Ints, all_highs: Ints, cancelled: Mask) -> None:
-    """Add up both sides' sums. The points come, and stay, sorted by the last column."""
-    columns = low.ranks.shape[1]
+    """Add up the sums of both sides."""
+    columns = len(all_lows) - 1
     low_box, high_box = np.empty((2, columns), np.int32), np.empty((2, columns), np.int32)
     unsettled = np.empty(columns, np.int64)
+    keep = np.empty(max(all_lows.shape[1], all_highs.shape[1]), np.int32)
     tasks = [(all_lows, all_highs)]
     while len(tasks) and not cancelled[0]:
         lows, highs = tasks.pop()
-        _enclose(high.ranks, highs, high_box)
-        lows = lows[: _keep_within(low.ranks, lows, high_box, 1, 1)]
-        _enclose(low.ranks, lows, low_box)
-        highs = highs[: _keep_within(high.ranks, highs, low_box, 0, -1)]
-        if len(lows) == 0 or len(highs) == 0:
+        _enclose(highs, high_box)
+        lows = _within(lows, np.int64(0), high_box[1], np.int32(1), keep)
+        _enclose(lows, low_box)
+        highs = _within(highs, np.int64(0), low_box[0], np.int32(-1), keep)
+        n_lows, n_highs, count = lows.shape[1], highs.shape[1], 0
+        if n_lows == 0 or n_highs == 0:
             continue
-        count = 0
         for column in range(columns):
             unsettled[count] = column
             count += low_box[1, column] > high_box[0, column]
         if count == 0 or unsettled[0] == columns - 1:
             _sweep(low, high, lows, highs)
-        elif len(lows) * len(highs) <= DIRECT * (len(lows) + len(highs)):
+        elif n_lows * n_highs <= DIRECT * (n_lows + n_highs):
             _compare(low, high, lows, highs, unsettled[:count])
         else:
             column = unsettled[0]
-            pivot = (np.int64(high_box[0, column]) + low_box[1, column] - 1) >> 1
-            lows_under, lows_over = _split(low.ranks, lows, column, pivot)
-            highs_under, highs_over = _split(high.ranks, highs, column, pivot)
-            tasks.append((lows_under.copy(), highs_under))
-            tasks.append((lows_over, highs_over.copy()))
+            pivot = high_box[0, column : column + 1]
+            pivot[0] += (low_box[1, column] - pivot[0] - 1) >> 1
+            lows_under = _within(lows, column, pivot, np.int32(1), keep)
+            highs_under = _within(highs, column, pivot, np.int32(1), keep)
+            pivot[0] += 1
+            lows_over = _within(lows, column, pivot, np.int32(-1), keep)
+            highs_over = _within(highs, column, pivot, np.int32(-1), keep)
+            tasks.append((lows_under, highs_under))
+            tasks.append((lows_over, highs_over))
             tasks.append((lows_under, highs_over))
 
 
 @inner
-def _enclose(ranks: Ints, points: Ints, box: Ints) -> None:
+def _enclose(block: Ints, box: Ints) -> None:
     """Write the least and the greatest rank of each column into the two lines of the box."""
-    for column in range(ranks.shape[1]):
-        least, greatest = np.int32(2**31 - 1), np.int32(-(2**31))
-        for position in range(len(points)):
-            rank = ranks[np.uint64(points[position]), column]
-            least, greatest = min(least, rank), max(greatest, rank)
+    for column in range(box.shape[1]):
+        least, greatest = np.int32(FAR), np.int32(-FAR)
+        for position in range(block.shape[1]):
+            least = min(least, block[column, position])
+            greatest = max(greatest, block[column, position])
         box[0, column], box[1, column] = least, greatest
 
 
-@inner
-def _keep_within(ranks: Ints, points: Ints, box: Ints, corner: int, sign: int) -> int:
-    """Move to the front the points at or below (``sign`` 1) or above (-1) a corner; count them."""
-    kept = 0
-    for position in range(len(points)):
-        point, room = np.uint64(points[position]), 0
-        for column in range(ranks.shape[1]):
-            room |= sign * (box[corner, column] - ranks[point, column])
-        points[kept] = point
-        kept += room >= 0
-    return kept
-
-
 @subroutine
-def _split(ranks: Ints, points: Ints, column: int, pivot: int) -> tuple[Ints, Ints]:
-    """The points up to the pivot, in place of the given ones, and the points past it."""
-    over, under = np.empty(len(points), np.int64), 0
-    for position in range(len(points)):
-        point = points[under] = over[position - under] = points[position]
-        under += ranks[point, column] <= pivot
-    return points[:under], over[: len(points) - under]
+def _within(block: Ints, first: int, corner: Ints, sign: int, scratch: Ints) -> Ints:
+    """The points at or below (``sign`` 1), or above (-1), a corner in columns ``first`` on."""
+    size, kept = block.shape[1], 0
+    for position in range(size):
+        scratch[position] = 0
+    for place in range(len(corner)):
+        ranks, bound = block[first + place], corner[place]
+        for position in range(size):
+            scratch[position] |= sign * (bound - ranks[position])
+    for position in range(size):  # without a branch, which would mispredict
+        inside = scratch[position] >= 0
+        scratch[np.uint64(kept)] = position
+        kept += inside
+    if kept == size:
+        return block
+    chosen = np.empty((len(block), kept), np.int32)
+    for line in range(len(block)):
+        for position in range(kept):
+            chosen[line, position] = block[line, np.uint32(scratch[position])]
+    return chosen
 
 
 @inner
 def _sweep(low: _Side, high: _Side, lows: Ints, highs: Ints) -> None:
     """Finish a task in which only the last column matters."""
-    last, passed, ahead, position = low.ranks.shape[1] - 1, 0, 0, 0
-    for point in highs:
+    passed, ahead, next_low = 0, 0, 0
+    for point in highs[-1]:
         ahead += high.weights[point]
-    for point in highs:
-        while position < len(lows) and low.ranks[lows[position], last] <= high.ranks[point, last]:
-            passed += low.weights[lows[position]]
-            low.sums[lows[position]] += ahead
-            position += 1
+    for position, point in enumerate(highs[-1]):
+        while next_low < lows.shape[1] and lows[-2, next_low] <= highs[-2, position]:
+            passed += low.weights[lows[-1, next_low]]
+            low.sums[lows[-1, next_low]] += ahead
+            next_low += 1
         high.sums[point] += passed
         ahead -= high.weights[point]
 
@@ -183,28 +201,29 @@ def _sweep(low: _Side, high: _Side, lows: Ints, highs: Ints) -> None:
 @subroutine
 def _compare(low: _Side, high: _Side, lows: Ints, highs: Ints, columns: Ints) -> None:
     """Finish a task by comparing each low point with 64 high points at a time."""
-    leaves = (len(highs) + WIDTH - 1) >> SHIFT
-    packed = np.full((leaves, len(columns), WIDTH), -(2**31), np.int32)
+    leaves = (highs.shape[1] + LAST) >> SHIFT
+    packed = np.full((leaves, len(columns), WIDTH), -FAR, np.int32)
     weights, sums = np.zeros((leaves, WIDTH), np.int64), np.zeros((leaves, WIDTH), np.int64)
-    for slot in range(len(highs)):
-        weights[slot >> SHIFT, slot & (WIDTH - 1)] = high.weights[highs[slot]]
-        for place in range(len(columns)):
-            packed[slot >> SHIFT, place, slot & (WIDTH - 1)] = high.ranks[
-                highs[slot], columns[place]
-            ]
-    for point in lows:
+    for slot, point in enumerate(highs[-1]):
+        weights[slot >> SHIFT, slot & LAST] = high.weights[point]
+        for place, column in enumerate(columns):
+            packed[slot >> SHIFT, place, slot & LAST] = highs[column, slot]
+    reached = 0  # the high points before this one are too low in the last column
+    for position, point in enumerate(lows[-1]):
+        while reached < highs.shape[1] and highs[-2, reached] < lows[-2, position]:
+            reached += 1
         weight, total = low.weights[point], 0
-        for leaf in range(leaves):
+        for leaf in range(reached >> SHIFT, leaves):
             lanes = -1
             for place in range(len(columns)):
                 if place & 3 == 0 and lanes == 0:
                     break
-                lanes &= at_least(packed, leaf, place, low.ranks[point, columns[place]])
+                lanes &= at_least(packed, leaf, place, lows[columns[place], position])
             if lanes:
                 for lane in range(WIDTH):
                     hit = -(lanes >> lane & 1)
                     total += weights[leaf, lane] & hit
                     sums[leaf, lane] += weight & hit
         low.sums[point] += total
-    for slot in range(len(highs)):
-        high.sums[highs[slot]] += sums[slot >> SHIFT, slot & (WIDTH - 1)]
+    for slot, point in enumerate(highs[-1]):
+        high.sums[point] += sums[slot >> SHIFT, slot & LAST]

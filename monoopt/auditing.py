@@ -1,0 +1,206 @@
+"""Which rows contradict each other, and how badly."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from monoopt.algorithms.conflicts import (
+    comparable_share,
+    conflict_weights,
+    optimal_range,
+    witnesses,
+)
+from monoopt.arrays import Array, Ints, Mask
+from monoopt.data import Classes, ClassSample, Directions, read_classes, read_values
+from monoopt.directions import contradicted_columns
+from monoopt.errors import LimitError
+from monoopt.order.counting import ranks_of
+from monoopt.reduction import Bounds, bounds_of
+from monoopt.results import Report
+from monoopt.weights import as_counts, share
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CHANGES = ["none", "optional", "forced"]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Audit(Report):
+    """What `audit` found.
+
+    ``contradicted`` names the columns whose declared direction the data clearly contradict.
+    Per-row fields are in the user's row order, and only `to_frame` is sorted.
+    """
+
+    contradicted: list[Hashable]
+    _sample: ClassSample
+    _bounds: Bounds  # per row
+    _conflicts: Array
+
+    @property
+    def inconsistent(self) -> Any:
+        """The rows that are in a violating pair."""
+        return self._sample.answer(self._inconsistent, "inconsistent")
+
+    @property
+    def conflicts(self) -> Any:
+        """For each row, the number of rows that it is in a violating pair with."""
+        return self._sample.answer(self._conflicts.copy(), "conflicts")
+
+    @cached_property
+    def violating_pairs(self) -> int | float:
+        """The pairs in which one row is at least as good in every column, yet has a lower y."""
+        weights = self._sample.weights
+        twice = float((weights * self._conflicts).sum())
+        return round(twice) // 2 if self._conflicts.dtype.kind == "i" else twice / 2
+
+    @property
+    def quality(self) -> float:
+        """The quality of approximation (4.9): the share of the rows that are consistent."""
+        return share(self._sample.weights, ~self._inconsistent)
+
+    @property
+    def comparable_share(self) -> float:
+        """The share of all pairs of rows in which one is at least as good in every column.
+
+        Only these can conflict. Above 20,000 distinct rows it is estimated from a seeded sample,
+        with a standard error of at most 0.015, and ``comparable_share_exact`` is False.
+        """
+        return self._comparable[0]
+
+    @property
+    def comparable_share_exact(self) -> bool:
+        """Whether ``comparable_share`` counts every pair."""
+        return self._comparable[1]
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "rows": len(self._conflicts),
+            "inconsistent": int(self._inconsistent.sum()),
+            "violating_pairs": self.violating_pairs,
+            "quality": self.quality,
+            "comparable_share": self.comparable_share,
+            "comparable_share_exact": self.comparable_share_exact,
+            "contradicted": self.contradicted,
+        }
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Every row, under its index label or position, with the most conflicts first.
+
+        ``counter_example`` names the row that contradicts it by the most classes, and
+        ``counter_label`` is that row's y. ``lower`` and ``upper`` are the labels of (3.12).
+        ``change`` is "forced" if every cheapest relabelling under absolute loss changes the row,
+        "optional" if only some do, and "none" otherwise.
+        """
+        import pandas as pd
+
+        sample, other = self._sample, self._counter_examples
+        names = pd.RangeIndex(len(other)) if sample.index is None else sample.index
+        columns = {
+            "label": sample.answer_labels(sample.labels, "label"),
+            "conflicts": self._conflicts,
+            "counter_example": _pick(names.to_flat_index(), other),
+            "counter_label": _pick(sample.answer_labels(sample.labels, "label"), other),
+            "lower": sample.answer_labels(self._bounds.lower, "lower"),
+            "upper": sample.answer_labels(self._bounds.upper, "upper"),
+            "change": pd.Categorical.from_codes(self._changes, CHANGES, ordered=True),
+        }
+        plain = {name: getattr(values, "array", values) for name, values in columns.items()}
+        table = pd.DataFrame(plain, index=names)
+        if sample.stray.any():  # the label of such a row is no class
+            table["label"] = _pick(plain["label"], np.where(sample.stray, -1, range(len(other))))
+        return table.take(np.argsort(-self._conflicts, stable=True))
+
+    @property
+    def _inconsistent(self) -> Mask:
+        return self._conflicts > 0
+
+    @cached_property
+    def _comparable(self) -> tuple[float, bool]:
+        return comparable_share(self._sample)
+
+    @cached_property
+    def _counter_examples(self) -> Ints:
+        labels, (lower, upper) = self._sample.labels, self._bounds
+        above, below = witnesses(self._sample)
+        return np.where(
+            self._inconsistent, np.where(labels - lower >= upper - labels, above, below), -1
+        )
+
+    @cached_property
+    def _changes(self) -> Ints:
+        sample = self._sample
+        if not self._inconsistent.any():
+            return np.zeros_like(sample.labels)
+        least, greatest = (end[sample.point] for end in optimal_range(sample))
+        forced = (sample.labels < least) | (sample.labels > greatest)
+        return np.where(forced, 2, least < greatest) * self._inconsistent
+
+
+def audit(
+    X: Any,
+    y: Any,
+    *,
+    directions: Directions = None,
+    classes: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> Audit:
+    """Find the rows that break the dominance principle (4.5): no worse in X, yet lower in y.
+
+    y holds classes or any numbers, so a model's predictions can be checked too; they are compared
+    exactly. A row of weight 2 counts as two rows, and one of weight 0 conflicts with none.
+    X must be a table: a graph raises `InputError`.
+
+    >>> report = audit([0, 1, 2, 3], [2, 1, 1, 3])
+    >>> report.inconsistent.tolist(), report.violating_pairs, report.quality
+    ([True, True, True, False], 2, 0.25)
+    >>> report.to_frame().head(2)[["conflicts", "lower", "upper", "change"]]
+       conflicts  lower  upper  change
+    0          2      1      2  forced
+    1          1      1      2    none
+    """
+    return audit_of(read_ordered(X, y, directions, classes, sample_weight))
+
+
+def audit_of(sample: ClassSample) -> Audit:
+    """The audit of input that has been read."""
+    ranks_of(sample.order)  # refuses a graph before any work
+    labels, counted = sample.labels, sample.weights > 0
+    lower, upper = (end[sample.point] for end in bounds_of(sample, labels))
+    conflicts = conflict_weights(sample, counted & (lower < labels), counted & (labels < upper))
+    return Audit(
+        contradicted_columns(sample, labels) if conflicts.any() else [],
+        sample,
+        Bounds(lower, upper),
+        conflicts.astype(as_counts(sample.weights).dtype),
+    )
+
+
+def read_ordered(
+    X: Any, y: Any, directions: Directions, classes: Any, sample_weight: Any
+) -> ClassSample:
+    """The input, where every distinct number in y is a class, however many there are."""
+    try:
+        return read_classes(X, y, directions, classes, sample_weight)
+    except LimitError:
+        if classes is not None:
+            raise
+    numeric = dict(vars(read_values(X, y, directions, sample_weight)))
+    values, labels = np.unique(numeric.pop("targets"), return_inverse=True)
+    stray = np.zeros(len(labels), dtype=bool)
+    return ClassSample(**numeric, classes=Classes(values), labels=labels, stray=stray)
+
+
+def _pick(values: Any, rows: Ints) -> Any:
+    """The values at these rows, in a type that has room for a missing one where a row is -1."""
+    import pandas as pd
+
+    array = getattr(values, "array", values)
+    if array.dtype.kind in "biu" and isinstance(values.dtype, np.dtype):
+        array = pd.array(np.asarray(array))
+    return pd.api.extensions.take(array, rows, allow_fill=True)
