@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt.arrays import Array, Floats, Ints, Mask
-from monoopt.data import Cells, ClassSample
+from monoopt.data import Cells, ClassSample, Column
 from monoopt.errors import plain
 from monoopt.order.layout import dense_ranks
 from monoopt.rules.parts import Condition, Ramp, Rule
@@ -23,7 +23,11 @@ class Levels(NamedTuple):
 
     values: Array
     of_row: Ints
-    any_missing: bool
+    weights: Floats  # of each value, and last of the missing cells
+
+    @property
+    def any_missing(self) -> bool:
+        return bool(self.weights[-1])
 
 
 class Feature(NamedTuple):
@@ -52,13 +56,11 @@ class Encoding:
         self.levels: list[Levels] = []
         self.features: list[Feature] = []
         for position, column in enumerate(sample.schema.columns):
-            cells = sample.cells[position]
+            levels = _levels(sample.cells[position], column, sample.weights)
             if column.direction == 0:
-                levels = _category_levels(cells, len(column.categories or ()))
                 rising = _by_mean_class(levels, sample)
                 readings = [rising, rising.max() - rising]
             else:
-                levels = _sorted_levels(cells)
                 count = len(levels.values)
                 ranks = np.arange(count)[:: column.direction]
                 readings = [np.append(ranks, count)]
@@ -166,22 +168,21 @@ def _passes(ranks: Ints, cut: float, upward: bool) -> Mask:
     return ranks >= math.ceil(cut) if upward else ranks <= math.floor(cut)
 
 
-def _sorted_levels(cells: Cells) -> Levels:
-    any_missing = bool(cells.missing.any())
-    present = cells.values[~cells.missing] if any_missing else cells.values
-    places = dense_ranks(present) if len(present) else np.zeros(0, dtype=np.int64)
-    values = np.empty(places.max(initial=-1) + 1, dtype=present.dtype)
-    values[places] = present
-    if not any_missing:
-        return Levels(values, places, False)
-    of_row = np.full(len(cells.values), len(values))
-    of_row[~cells.missing] = places
-    return Levels(values, of_row, True)
-
-
-def _category_levels(cells: Cells, count: int) -> Levels:
-    of_row = np.where(cells.missing, count, cells.values)
-    return Levels(np.arange(count), of_row, bool(cells.missing.any()))
+def _levels(cells: Cells, column: Column, weights: Floats) -> Levels:
+    """An unordered column keeps all its categories; any other, the values that occur."""
+    any_missing = cells.missing.any()
+    places = present = cells.values[~cells.missing] if any_missing else cells.values
+    if column.direction == 0:
+        values = np.arange(len(column.categories or ()))
+    else:
+        places = dense_ranks(present) if len(present) else np.zeros(0, dtype=np.int64)
+        values = np.empty(places.max(initial=-1) + 1, dtype=present.dtype)
+        values[places] = present
+    of_row = places
+    if any_missing:
+        of_row = np.full(len(cells.values), len(values))
+        of_row[~cells.missing] = places
+    return Levels(values, of_row, np.asarray(np.bincount(of_row, weights, len(values) + 1), float))
 
 
 def _by_mean_class(levels: Levels, sample: ClassSample) -> Ints:
@@ -191,7 +192,7 @@ def _by_mean_class(levels: Levels, sample: ClassSample) -> Ints:
     """
     weights, size = sample.weights, len(levels.values) + 1
     centred = sample.labels - np.average(sample.labels, weights=weights)
-    weight = np.bincount(levels.of_row, weights, size)
+    weight = levels.weights
     rows = np.maximum(weight, np.bincount(levels.of_row, minlength=size))
     trusted = (rows >= TRUSTED_ROWS) | (weight * TRUSTED_ROWS >= weights.sum())
     total = np.bincount(levels.of_row, weights * centred, size)

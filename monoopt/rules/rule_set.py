@@ -116,4 +116,4 @@ class RuleSet(Report):
 def _added_by(part: Rule | Ramp, cells: list[Cells]) -> Floats:
     if isinstance(part, Ramp):
         return part.weight * part.shares(cells[part.column])
-    return part.vote * part.covers(cells)
+    return np.multiply(part.vote, part.covers(cells))
