@@ -7,7 +7,7 @@ import pyomo.environ as pyo
 from numpy.typing import ArrayLike
 from pyomo.core.expr import LinearExpression
 
-from monoopt.arrays import Floats
+from monoopt.arrays import Floats, Ints
 from monoopt.data.targets import read_numbers, read_weights
 from monoopt.data.vectors import as_array
 from monoopt.errors import InputError
@@ -58,8 +58,8 @@ def lpboost_dual(
     model.loss = pyo.Objective(expr=model.beta)
     model.normalised = pyo.Constraint(expr=sum(float(w[i]) * model.q[i] for i in model.ROWS) == 1)
     model.edge = pyo.Constraint(pyo.NonNegativeIntegers)
-    for rule in table.T:
-        add_rule(model, signs * rule)
+    for agreement in signs * table.T:
+        add_rule(model, agreement.nonzero()[0], agreement[agreement != 0])
 
     return Formulation(
         title="LPBoost dual, " + ("hard margin (5.18)" if C is None else "soft margin (5.10)"),
@@ -67,10 +67,10 @@ def lpboost_dual(
     ).attach(model)
 
 
-def add_rule(model: Any, agreement: Floats) -> Any:
-    """Add and return the constraint that bounds the edge of one more rule, given y_i x its vote."""
-    rows, q = agreement.nonzero()[0], model.q
-    terms = [a * q[i] for i, a in zip(rows.tolist(), agreement[rows].tolist(), strict=True)]
+def add_rule(model: Any, rows: Ints, agreement: Floats) -> Any:
+    """Add and return the bound on one more rule's edge, given y_i x its vote on the rows it covers."""
+    q = model.q
+    terms = [a * q[i] for i, a in zip(rows.tolist(), agreement.tolist(), strict=True)]
     model.edge[len(model.edge)] = LinearExpression([*terms, -1 * model.beta]) <= 0
     return model.edge[len(model.edge) - 1]
 

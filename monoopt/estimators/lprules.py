@@ -1,0 +1,103 @@
+"""LPRules as a scikit-learn estimator."""
+
+import warnings
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
+
+from monoopt.data import Directions
+from monoopt.errors import InputError
+from monoopt.estimators.base import RuleClassifier, whole_number
+from monoopt.losses import between
+from monoopt.roughsets.thresholds import check_share
+from monoopt.rules import Encoding, RuleSet
+from monoopt.rules.corners import Grid
+from monoopt.rules.lprules import MAX_COEFFICIENTS, NOISE, separate
+
+
+class LPRulesClassifier(RuleClassifier):
+    """Linear programming rule ensembles (5.3): relabel, then separate with the greatest margin.
+
+    ``alpha`` is the cost of predicting one class too high, and ``1 - alpha`` of one too low (5.12).
+    ``kappa`` is that of (5.18); it is lowered for any threshold that it keeps from being separated.
+    ``solver`` is as in `solve`. A threshold that needs more than ``max_iter`` solves, or outgrows
+    the LP's size limit, is separated by covering rules instead, with a warning.
+
+    After the fit, ``rules_`` is the model. ``margins_`` has the margin rho of (5.17) for each class
+    but the worst, which is always positive, and ``n_iter_`` the number of solves.
+
+    >>> model = LPRulesClassifier().fit({"rooms": [1, 2, 3, 4]}, [0, 0, 1, 1])
+    >>> print(model.rules_)
+    if rooms >= 3 then y is at least 1  [weight 0.5, support 2, confidence 100%]
+    if rooms <= 2 then y is at most 0  [weight 0.5, support 2, confidence 100%]
+    >>> model.margins_.tolist()
+    [1.0]
+    """
+
+    _saved = (*RuleClassifier._saved, "margins_", "n_iter_")
+
+    def __init__(
+        self,
+        *,
+        directions: Directions = None,
+        classes: ArrayLike | None = None,
+        alpha: float = 0.5,
+        kappa: float = 0.02,
+        solver: str = "auto",
+        max_iter: int = 1000,
+        verbose: bool = False,
+    ) -> None:
+        self.directions = directions
+        self.classes = classes
+        self.alpha = alpha
+        self.kappa = kappa
+        self.solver = solver
+        self.max_iter = max_iter
+        self.verbose = verbose
+
+    def lp_model(self, at_least: Any) -> Any:
+        """The final `models.lpboost_dual` of the threshold "class ``at_least`` or better".
+
+        Its rows are the lowest points above the threshold and the highest below it, and then the
+        mean of the other points of each side. A pickle keeps these models; `save` does not.
+        """
+        check_is_fitted(self)
+        threshold = self._classes.code(at_least)
+        if threshold == 0:
+            raise InputError(f"Every row is at least {at_least!r}; name one of the better classes.")
+        if not hasattr(self, "_duals"):
+            raise InputError("A loaded model holds only its rules. Fit it again to see its LPs.")
+        return self._duals[threshold - 1].model()
+
+    def _learn(self, encoding: Encoding) -> RuleSet:
+        from monoopt.solvers import choose_solver
+
+        alpha, kappa = between("alpha", self.alpha, 0, 1), check_share("kappa", self.kappa)
+        max_iter, solver = whole_number("max_iter", self.max_iter), choose_solver(self.solver)
+        grid = Grid(encoding)
+        with self._progress(None, "LP") as progress:
+            found = [
+                separate(grid, signs, alpha, kappa, solver, max_iter, progress.update)
+                for signs in grid.agreed_signs(alpha)
+            ]
+        self.margins_ = np.array([threshold.margin for threshold in found])
+        self.n_iter_ = np.array([threshold.rounds for threshold in found], dtype=int)
+        self._duals = [threshold.dual for threshold in found]
+        stopped = [threshold.rounds for threshold in found if not threshold.converged]
+        if max_iter in stopped:
+            self._warn_of_limit("max_iter")
+        elif stopped:
+            warnings.warn(
+                f"An LP reached the limit of {MAX_COEFFICIENTS:,} coefficients. The rules separate "
+                "the relabelled rows, but not by the greatest margin. MonotoneRuleClassifier suits "
+                "large, noisy tables better.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        rules = grid.rule_set([threshold.votes for threshold in found])
+        # Votes that cancel go to the higher class, whatever the solver's rounding.
+        return replace(rules, intercepts=rules.intercepts + NOISE)

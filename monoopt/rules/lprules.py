@@ -1,0 +1,142 @@
+"""LPRules (5.3): the rule ensemble of greatest margin on monotone labels, by column generation."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from monoopt.algorithms.frontiers import highest_points, lowest_points
+from monoopt.arrays import Floats, Ints
+from monoopt.rules import pricing
+from monoopt.rules.corners import Corner, Grid, Votes
+from monoopt.rules.domlem import Consistency, check_size, cover
+from monoopt.rules.restricted_dual import RestrictedDual, Solver
+
+MAX_COEFFICIENTS = 500_000  # nonzeros of one LP; past this, each solve takes about a second
+NOISE = 1e-7  # what a solver's answer may be off by
+CONES = 5  # local searches per side when Algorithm 5.4 finds nothing
+
+
+class Separation(NamedTuple):
+    votes: Votes
+    margin: float  # rho of (5.17)
+    dual: RestrictedDual
+    rounds: int
+    converged: bool
+
+
+def separate(
+    grid: Grid,
+    signs: Floats,
+    alpha: float,
+    kappa: float,
+    solver: str,
+    max_rounds: int,
+    tick: Callable[[], object],
+) -> Separation:
+    """Algorithm 5.3 on monotone ``signs``, where 0 leaves a point out; it always separates them."""
+    rows = _Rows(grid, signs)
+    dual = RestrictedDual(rows.signs, rows.weights, alpha, kappa)
+    lp, corners = Solver(dual, solver), [grid.everything(True), grid.everything(False)]
+    known, coefficients = {corner.key for corner in corners}, 0
+    added: list[tuple[Ints, Floats]] = []
+    for rounds in range(1, max_rounds + 1):
+        q, beta = lp.solve(added)
+        found = _price(grid, q[rows.of_point] * rows.shares, beta, known)
+        tick()
+        at_limit = rounds == max_rounds or coefficients > MAX_COEFFICIENTS
+        if not found or at_limit:
+            weighted = zip(corners, lp.rule_weights().tolist(), strict=True)
+            votes = [(corner, weight) for corner, weight in weighted if weight > NOISE]
+            separated = not _shortfall(grid, signs, votes, 10 * NOISE).any()
+            if separated or at_limit or dual.kappa == 0:
+                break
+            # The mean margin was bought at the price of the least one.
+            dual.kappa = dual.kappa / 10 if dual.kappa > 1e-5 else 0.0
+            lp = Solver(dual, solver)
+        added = [rows.agreement(corner) for corner in found]
+        corners += found
+        dual.agreements += added
+        known.update(corner.key for corner in found)
+        coefficients += sum(len(covered) for covered, _ in added)
+    if not separated:
+        votes += _completion(grid, signs, votes, tick)
+    total = sum(weight for _, weight in votes)
+    votes = [(corner, weight / total) for corner, weight in votes]
+    margins = signs * grid.scores(votes) / np.where(signs > 0, 1 - alpha, alpha)
+    margin = float(margins[signs != 0].min())
+    return Separation(votes, margin, dual, rounds, separated and not found)
+
+
+class _Rows:
+    """The rows of the LP. Scores are monotone, so only a class's frontier can have the least margin.
+
+    Each point of a frontier is a row. The rest of its class counts only through kappa, and so
+    enters as one more row, its mean.
+    """
+
+    def __init__(self, grid: Grid, signs: Floats) -> None:
+        order, by_point = grid.encoding.sample.order, np.empty_like(signs)
+        by_point[grid.points] = signs
+        lowest, highest = lowest_points(order, by_point), highest_points(order, by_point)
+        frontier = np.where(by_point > 0, lowest, highest & (by_point < 0))[grid.points]
+        self._grid, self.of_point = grid, np.zeros(len(signs), dtype=np.int64)
+        count = int(frontier.sum())
+        self.of_point[frontier] = np.arange(count)
+        for sign in 1, -1:
+            rest = (signs == sign) & ~frontier
+            self.of_point[rest] = count
+            count += bool(rest.any())
+        self.weights = np.bincount(self.of_point, grid.weights * abs(signs))
+        self.signs = np.sign(np.bincount(self.of_point, signs))
+        self.shares = signs * grid.weights / self.weights[self.of_point]  # signed, of its row
+
+    def agreement(self, corner: Corner) -> tuple[Ints, Floats]:
+        sums = np.bincount(self.of_point, self.shares * self._grid.covers(corner))
+        covered = sums.nonzero()[0]
+        return covered, corner.sign * sums[covered]
+
+
+def _price(grid: Grid, values: Floats, beta: float, known: set[tuple[bool, bytes]]) -> list[Corner]:
+    """Up to one new rule per side with an edge above beta; ``values`` are the points' q y."""
+
+    def improved(corner: Corner, signed: Floats) -> tuple[float, Corner]:
+        edge = pricing.improve(grid.codes[corner.upward], grid.starts, signed, corner.cuts)
+        return (-np.inf if corner.key in known else round(edge, 10)), corner
+
+    def grown(upward: bool, signed: Floats) -> tuple[float, Corner]:
+        corner = grid.everything(upward)
+        pricing.grow(grid.codes[upward], grid.starts, signed, corner.cuts)
+        return improved(corner, signed)
+
+    def from_cones(upward: bool, signed: Floats) -> tuple[float, Corner]:
+        """The cones of Theorem 5.3 have a positive edge, so the margin cannot stall at 0."""
+        heaviest = (-signed.round(10)).argsort(kind="stable")[:CONES]
+        cones = (Corner(upward, grid.codes[upward][:, point].copy()) for point in heaviest)
+        return max((improved(cone, signed) for cone in cones), key=lambda priced: priced[0])
+
+    for search in grown, from_cones:
+        priced = search(True, values), search(False, -values)
+        if found := [corner for edge, corner in priced if edge > beta + NOISE]:
+            return found
+    return []
+
+
+def _shortfall(grid: Grid, signs: Floats, votes: Votes, margin: float) -> Floats:
+    return np.maximum(margin - signs * grid.scores(votes), 0) * abs(signs)
+
+
+def _completion(grid: Grid, signs: Floats, votes: Votes, tick: Callable[[], object]) -> Votes:
+    """Rules that put the misplaced points right, and cover no point of the other class."""
+    check_size(grid)
+    misplaced = _shortfall(grid, signs, votes, 10 * NOISE) > 0
+    lacking = _shortfall(grid, signs, votes, 1 / (len(votes) + 1)) * misplaced
+    added = []
+    for sign in 1, -1:
+        wanted = grid.weights * (misplaced & (signs == sign))
+        limit = Consistency(grid.weights * (signs == -sign))
+        for corner in cover(grid, sign > 0, wanted, limit, tick):
+            covered = grid.covers(corner)
+            added.append((corner, float(lacking[covered].max())))
+            lacking[covered] = 0
+    return added
