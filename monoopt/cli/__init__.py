@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from monoopt.cli.arguments import build_parser
 from monoopt.cli.terminal import in_command_terms, printable, say
-from monoopt.errors import InfeasibleError, InputError, MonooptError
+from monoopt.errors import InfeasibleError, InputError, MonooptError, SolverUnavailableError
 
 FAILED, BAD_INPUT, INFEASIBLE, INTERRUPTED = 1, 2, 3, 130
 
@@ -38,13 +38,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         else:
             print(printable(answer.text), flush=True)
     except (MonooptError, MemoryError) as error:
-        message = in_command_terms(str(error)) if isinstance(error, MonooptError) else "No memory."
+        message = (
+            in_command_terms(str(error)) if isinstance(error, MonooptError) else "Out of memory."
+        )
         say(f"error: {message}")
         if arguments.json:
             print(json.dumps({"error": message}))
         if isinstance(error, InfeasibleError):
             return INFEASIBLE
-        return BAD_INPUT if isinstance(error, InputError) else FAILED
+        return BAD_INPUT if isinstance(error, InputError | SolverUnavailableError) else FAILED
     except KeyboardInterrupt:
         say("interrupted")
         return INTERRUPTED

@@ -119,7 +119,14 @@ def _predict(parser: argparse.ArgumentParser) -> None:
 
 def _formulate(parser: argparse.ArgumentParser) -> None:
     _add_problem(parser)
-    _add_output(parser, "write the model, as .lp, .mps or .nl")
+    _add_output(parser, "write the model as an .lp file (default: print it)")
+    parser.add_argument(
+        "--rows",
+        type=_at_least(0),
+        default=5,
+        metavar="N",
+        help="constraints of each family to print (default: 5)",
+    )
     parser.add_argument(
         "--problem",
         choices=PROBLEMS,

@@ -1,24 +1,27 @@
 """From the column options to the arguments that every function of the library takes."""
 
 import shlex
-import warnings
 from argparse import Namespace
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 import monoopt as mo
-from monoopt.cli.tables import Categories, Quantity, open_file, read_columns, refuse_rows
+from monoopt.cli.tables import Categories, Quantity, open_file, read_columns
+from monoopt.cli.targets import (
+    TargetUse,
+    checked_target,
+    checked_weights,
+    prepared_target,
+    quantile_classes,
+)
 from monoopt.cli.terminal import shown, working
 from monoopt.data.columns import ordered_list
-from monoopt.errors import InputError, LimitError, listing
+from monoopt.errors import InputError, listing
 from monoopt.files.columns import canonical
 from monoopt.files.notation import tidy
-from monoopt.files.reading import reversed_classes
 from monoopt.files.sheet import Options, Sheet
-from monoopt.limits import MAX_CLASSES
 
 _OPTION_OF = {1: "--increasing", -1: "--decreasing", 0: "--unordered"}
 
@@ -53,41 +56,35 @@ class Problem:
 
     def with_classes(self, new: dict[str, Any]) -> dict[str, Any]:
         """New columns for the output, after the quantile classes, which the file lacks."""
-        return new if self.cuts is None else {f"{self.y.name}_class": self.y, **new}
+        return new if self.cuts is None else {str(self.y.name): self.y, **new}
 
 
-def read_problem(arguments: Namespace, continuous: bool = False) -> Problem:
-    """The problem that the options describe. A ``continuous`` target is not made of classes."""
+def read_problem(arguments: Namespace, use: TargetUse = "classes") -> Problem:
+    """The problem that the options describe, with the target in the form that ``use`` names."""
     named = [(name, way) for way, flag in _OPTION_OF.items() for name in vars(arguments)[flag[2:]]]
     listed = list(map(_order, arguments.order))
     wanted = [*dict(named), *dict(listed), *filter(None, [arguments.target, arguments.weights])]
     with working("reading"):
         sheet = _example(arguments.example) if arguments.example else open_file(arguments, wanted)
         target = _target_place(sheet, arguments)
+        weight = sheet.place(arguments.weights) if arguments.weights else None
         orders = {sheet.place(name): values for name, values in listed}
         if arguments.classes:
             orders[target] = _values(arguments.classes, "--classes")
-        weights = sheet.place(arguments.weights) if arguments.weights else None
-        directions = _directions(sheet, named, list(orders), {target, weights})
+        directions = _directions(sheet, named, list(orders), target, weight)
         kinds = {place: _kind(sheet, place, orders, way) for place, way in directions.items()}
         kinds[target] = _kind(sheet, target, orders, 1, "--classes")
-        if weights is not None:
-            kinds.setdefault(weights, Quantity())
-        columns = read_columns(sheet, kinds)
-    for column in columns.values():
-        if column.isna().all():
-            raise InputError(f"Column {column.name!r} has no values.")
-    y, row_weights = columns[target], None if weights is None else _weights(columns[weights])
-    refuse_rows(y.isna(), "the target is missing. Fill it in, or delete the row.")
-    if y.dtype.kind == "f":
-        refuse_rows(np.isinf(y), "the target is infinite.")
-    cuts = None
+        columns = read_columns(sheet, kinds if weight is None else {weight: Quantity()} | kinds)
+    if empty := [column.name for column in columns.values() if column.isna().all()]:
+        raise InputError(f"Column {empty[0]!r} has no values.")
+    weights = None if weight is None else checked_weights(columns[weight])
+    y, cuts = checked_target(columns[target]), None
     if arguments.quantiles:
-        y, cuts = _quantile_classes(y, arguments.quantiles, row_weights)
-    if not continuous:
-        y = _as_classes(y, sheet, ordered_by_user=target in orders)
+        y, cuts = quantile_classes(y, arguments.quantiles, weights)
+    as_declared = sheet.names[target] == sheet.declared.target and target not in orders
+    y = prepared_target(y, use, sheet.declared.target_direction if as_declared else 1)
     X = pd.concat([columns[place] for place in directions], axis="columns")
-    return Problem(sheet, X, y, dict(zip(X, directions.values(), strict=True)), row_weights, cuts)
+    return Problem(sheet, X, y, dict(zip(X, directions.values(), strict=True)), weights, cuts)
 
 
 def loss_of(arguments: Namespace) -> Any:
@@ -123,18 +120,18 @@ def _target_place(sheet: Sheet, arguments: Namespace) -> int:
 
 
 def _directions(
-    sheet: Sheet, named: list[tuple[str, int]], ordered: list[int], others: set[int | None]
+    sheet: Sheet, named: list[tuple[str, int]], ordered: list[int], target: int, weight: int | None
 ) -> dict[int, int]:
     """The direction of each attribute: those of the options, or else those of the file."""
     directions: dict[int, int] = {}
     for name, way in named:
         if (earlier := directions.setdefault(sheet.place(name), way)) != way:
             raise InputError(f"{name!r} is both {_OPTION_OF[earlier]} and {_OPTION_OF[way]}.")
-        if sheet.place(name) in others:
-            raise InputError(f"{name!r} is the target or the weights, so not {_OPTION_OF[way]}.")
+        if sheet.place(name) == target:
+            raise InputError(f"{name!r} is the target, so it cannot be {_OPTION_OF[way]}.")
     declared = {sheet.place(name): way for name, way in sheet.declared.directions.items()}
-    given = directions or declared
-    directions = {place: given.get(place, 1) for place in [*given, *ordered] if place not in others}
+    given = directions or {place: way for place, way in declared.items() if place != weight}
+    directions = {place: given.get(place, 1) for place in [*given, *ordered] if place != target}
     if not directions:
         raise InputError(
             "Name the columns that the class should follow, with --increasing, --decreasing or "
@@ -157,57 +154,3 @@ def _kind(
     if declared := sheet.declared.order(name):
         return Categories(declared, "its declared values")
     return Quantity(option) if direction else Categories()
-
-
-def _weights(column: pd.Series) -> pd.Series:
-    if column.dtype.kind not in "biuf":
-        raise InputError(f"Column {column.name!r} must hold numbers, to serve as --weights.")
-    weights = column.astype(float)
-    refuse_rows(~np.isfinite(weights), "the weight is missing or infinite.")
-    refuse_rows(weights < 0, "the weight is negative.")
-    if not weights.any():
-        raise InputError(f"Column {column.name!r} is 0 in every row, so no row has any weight.")
-    return weights
-
-
-def _quantile_classes(
-    y: pd.Series, count: int, weights: pd.Series | None
-) -> tuple[pd.Series, list[Any]]:
-    """Classes 1..K of nearly equal weight, and the cuts between them."""
-    if y.dtype.kind not in "iuf":
-        raise InputError(f"--quantiles cuts a target of numbers, which {y.name!r} is not.")
-    if count > MAX_CLASSES:
-        raise LimitError(f"--quantiles is past the limit of {MAX_CLASSES:,} classes.")
-    values, levels = y.to_numpy(), np.arange(1, count) / count
-    if weights is None:
-        cuts = np.quantile(values, levels, method="lower")  # the classes of pandas.qcut
-    else:
-        cuts = np.quantile(values, levels, method="inverted_cdf", weights=weights.to_numpy())
-    # A cut at the highest value would leave the best class empty, so it moves one value down.
-    if (lower := values[values < values.max()]).size == 0:
-        raise InputError(f"Column {y.name!r} has one value only, so it cannot be cut into classes.")
-    cuts = np.unique(np.minimum(cuts, lower.max()))
-    if len(cuts) + 1 < count:
-        message = f"Ties in {y.name!r} leave {len(cuts) + 1} classes, not {count}."
-        warnings.warn(message, stacklevel=1)
-    return pd.Series(cuts.searchsorted(values) + 1, y.index, name=y.name), cuts.tolist()
-
-
-def _as_classes(y: pd.Series, sheet: Sheet, ordered_by_user: bool) -> pd.Series:
-    """The target, in an order that runs from worst to best."""
-    if (distinct := y.nunique()) > MAX_CLASSES:
-        raise LimitError(
-            f"Column {y.name!r} has {distinct:,} distinct values, and the limit is "
-            f"{MAX_CLASSES:,} classes. Cut it into classes, as in --quantiles 4."
-        )
-    if y.dtype.kind == "f" and (y % 1 == 0).all() and y.abs().max() < 2**53:
-        y = y.astype(np.int64)
-    declared = sheet.declared
-    if ordered_by_user or y.name != declared.target or declared.target_direction == 1:
-        return y
-    if declared.target_direction == 0:
-        raise InputError(
-            f"The file gives {y.name!r} no preference order. List its values from worst to best "
-            "with --classes."
-        )
-    return reversed_classes(y)

@@ -2,9 +2,11 @@
 
 import time
 from argparse import Namespace
+from typing import Any
 
 import monoopt as mo
-from monoopt.cli.problem import loss_of, read_problem
+from monoopt.cli.problem import Problem, loss_of, read_problem
+from monoopt.cli.tables import Categories, read_columns
 from monoopt.cli.terminal import Answer, aligned, announcing_compilation, share, working
 from monoopt.files.writing import table_writer
 
@@ -14,9 +16,15 @@ def run(arguments: Namespace) -> Answer:
     loss, problem = loss_of(arguments), read_problem(arguments)
     write = arguments.output and table_writer(problem.sheet, arguments.output)
     X, y, rows = problem.X, problem.y, len(problem.y)
+    options = {
+        "loss": loss,
+        "solver": arguments.solver,
+        "max_changes": arguments.max_changes,
+        "pinned": _pins(problem, arguments.pinned) if arguments.pinned else None,
+    }
     with working(f"relabelling {rows:,} rows"):
         start = time.perf_counter()
-        result = mo.relabel(X, y, loss=loss, solver=arguments.solver, **problem.keywords)
+        result = mo.relabel(X, y, **options, **problem.keywords)
         seconds = time.perf_counter() - start
         inconsistent = rows - int(mo.reduce(X, y, **problem.keywords).fixed.sum())
     figures = problem.figures | {"inconsistent_rows": inconsistent} | result.summary()
@@ -36,3 +44,10 @@ def run(arguments: Namespace) -> Answer:
         }
         lines["written"] = write(problem.with_classes(new))
     return Answer(figures | {"seconds": round(seconds, 3)}, aligned(lines))
+
+
+def _pins(problem: Problem, name: str) -> dict[int, Any]:
+    """The class that a column demands, for each line in which it is filled in."""
+    place, classes = problem.sheet.place(name), problem.y.astype("category").cat.categories
+    column = read_columns(problem.sheet, {place: Categories(classes.tolist(), "the classes")})
+    return dict(column[place].dropna().items())

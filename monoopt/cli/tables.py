@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from monoopt.errors import InputError, listing
+from monoopt.errors import InputError
 from monoopt.files.columns import StoredColumn
 from monoopt.files.reading import check_no_totals, open_sheet, stored_columns
 from monoopt.files.sheet import Options, Sheet
@@ -51,13 +51,6 @@ def read_columns(sheet: Sheet, kinds: Mapping[int, Quantity | Categories]) -> di
     check_no_totals(sheet, read.values())
     index = pd.Index(sheet.lines, name=sheet.unit)
     return {place: read[place].set_axis(index).rename(sheet.names[place]) for place in kinds}
-
-
-def refuse_rows(bad: pd.Series, fault: str) -> None:
-    """Name the lines, if any, in which a column has a fault."""
-    if lines := bad.index[bad.to_numpy(dtype=bool)].tolist():
-        where = f"{bad.index.name}{'s' * (len(lines) > 1)} {listing(lines)}"
-        raise InputError(f"Column {bad.name!r}, {where}: {fault}")
 
 
 def _interpret(column: StoredColumn, kind: Quantity | Categories) -> pd.Series:

@@ -17,8 +17,9 @@ _CLEAR_LINE = "\r" + " " * 60 + "\r"
 # The library's advice names Python arguments; these are the options that mean the same.
 _OPTIONS_FOR = {
     r"""\bsolver=["'](\w+)["']""": r"--solver \1",
-    r"\breduce=True\b": "--reduce",
-    r"\b(max_changes|max_rules|class_sizes)=": lambda found: f"--{found[1].replace('_', '-')} ",
+    r"\bmax_changes=": "--max-changes ",
+    r"\bmax_changes and class_sizes are\b": "--max-changes is",
+    r"; raise \w+ for a closer fit": "",
     r"The one-call functions \(relabel and the others\)(.*) need ": r"monoopt relabel\1 needs ",
     r"(?<=, )y(?= falls\b)": "the target",
     r"Use IsotonicRegressor, cut y into classes, .*": "Cut it into classes with --quantiles.",
@@ -34,7 +35,7 @@ class Answer(NamedTuple):
 
 def in_command_terms(message: str) -> str:
     for pattern, option in _OPTIONS_FOR.items():
-        message = re.sub(pattern, option, message)  # type: ignore[call-overload]
+        message = re.sub(pattern, option, message)
     return message
 
 
@@ -58,6 +59,11 @@ def shown(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:,.10g}"
     return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def records(frame: Any) -> list[dict[str, Any]]:
+    """A DataFrame's rows for JSON, which has null but no NaN."""
+    return list(frame.astype(object).where(frame.notna(), None).to_dict("records"))
 
 
 def share(count: int, total: int) -> str:

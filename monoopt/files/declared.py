@@ -115,8 +115,7 @@ def read_rulelearn(path: Path, metadata: Path | None, options: Options) -> Sheet
         if not isinstance(objects, list) or not all(isinstance(row, dict) for row in objects):
             raise InputError(f"{path} is not a table: it must be a list of objects, one per row.")
         sheet = Sheet.of_frame(pd.DataFrame(objects, dtype=object), options)
-        sheet.decimal = options.decimal or "."
-    sheet.declared = declared
+    sheet.declared, sheet.decimal = declared, sheet.decimal or "."
     return sheet
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from monoopt.arrays import Ints, Mask, ranges
+from monoopt.arrays import Ints, Mask
 from monoopt.errors import InputError
 from monoopt.files.header import HEAD_ROWS, Header, find_header, has_header, numbered
 from monoopt.files.notation import MISSING, is_number, marks_shown, tidy
@@ -19,14 +20,12 @@ from monoopt.files.sheet import Options, Sheet
 SEPARATORS = "\t;,|"  # of those that fit equally, the first is least likely to be part of a cell
 BYTE_ORDER_MARK = "\ufeff"
 
-_NEWLINE = ord("\n")
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}  # since, the default
 
 
 class Record(NamedTuple):
-    line: int
-    last_line: int  # a quoted cell may hold line breaks
+    line: int  # where it starts; a quoted cell may hold line breaks
     cells: list[str]
 
 
@@ -48,7 +47,8 @@ class DelimitedSheet(Sheet):
             header, start = list(names) or numbered(len(first.cells)), found.row
         self._sample = rows[start:]
         first_line = head[start].line if self._sample else data.count(b"\n") + 1
-        self.body, lines, widths = _body(data, self.separator, first_line)
+        above = sum(map(len, islice(io.BytesIO(data), first_line - 1)))
+        self.body, lines, widths = _body(data[above:], self.separator, first_line)
         super().__init__(header, lines, options)
         self._check_widths(widths)
         self.decimal = options.decimal or self._decimal_shown()
@@ -67,7 +67,7 @@ class DelimitedSheet(Sheet):
             frame = self._parse(
                 likely,
                 decimal=self.decimal or ".",
-                na_values=list(MISSING),
+                na_values=[marker + padding for marker in MISSING for padding in ("", " ")],
                 keep_default_na=False,
                 **_EXACT_FLOATS,
             )
@@ -89,18 +89,14 @@ class DelimitedSheet(Sheet):
     def _parse(self, places: Sequence[int], **how: Any) -> pd.DataFrame:
         if not places:
             return pd.DataFrame()
-        try:
-            return pd.read_csv(
-                io.BytesIO(self.body),
-                sep=self.separator,
-                header=None,
-                usecols=list(set(places)),
-                skipinitialspace=True,
-                skip_blank_lines=False,
-                **how,
-            )
-        except pd.errors.ParserError:
-            raise InputError(f"A quote on {self.where(-1)} is never closed.") from None
+        return pd.read_csv(
+            io.BytesIO(self.body),
+            sep=self.separator,
+            header=None,
+            usecols=list(set(places)),
+            skipinitialspace=True,
+            **how,
+        )
 
     def _check_widths(self, widths: Ints) -> None:
         """Refuse ragged rows. A separator after every row, or after the header, is no fault."""
@@ -111,8 +107,9 @@ class DelimitedSheet(Sheet):
         if (widths != width).any():
             row = int((widths != width).argmax())
             raise InputError(
-                f"Line {self.lines[row]} has {widths[row]} cells, but the table has "
-                f"{len(self.names)} columns. Check its separators ({self.separator!r}) and quotes."
+                f"Line {self.lines[row]} has {widths[row]} cell{'s' * (int(widths[row]) > 1)}, but "
+                f"the table has {len(self.names)} columns. Check its separators "
+                f"({self.separator!r}) and quotes."
             )
         self.header = [*self.header, *[""] * width][:width]
         self.names = list(map(tidy, self.header))
@@ -138,8 +135,8 @@ def _records(data: bytes, separator: str) -> Iterator[Record]:
     reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
-                yield Record(line, reader.line_num, cells)
+            if "".join(cells).strip(' \t\n"' + separator):
+                yield Record(line, cells)
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"Line {line} cannot be read ({error}). Is a quote not closed?") from None
@@ -169,25 +166,37 @@ def _layout(data: bytes, wanted: Sequence[str]) -> tuple[str, list[Record], Head
     return max(layouts, key=lambda layout: layout[0])[1]
 
 
-def _body(data: bytes, separator: str, first_line: int) -> tuple[bytes, Ints, Ints]:
-    """The text of the rows of data alone, and the line and number of cells of each."""
-    codes = np.frombuffer(data, np.uint8)
-    bounds = np.concatenate([[0], (codes == _NEWLINE).nonzero()[0] + 1])
-    starts = bounds[:-1]
-    if data.find(b'"', bounds[first_line - 1]) < 0:  # a row is a line, and NumPy can count cells
-        keep = np.logical_or.reduceat(~_any_of(" \t\n" + separator)[codes], starts)
-        keep[: first_line - 1] = False
-        lines = keep.nonzero()[0] + 1
-        widths = np.diff((codes == ord(separator)).nonzero()[0].searchsorted(bounds))[keep] + 1
-    else:
-        shapes = ((line, last, len(cells)) for line, last, cells in _records(data, separator))
-        found: Any = np.fromiter(shapes, np.dtype((np.int64, 3)))
-        lines, last_lines, widths = found[found[:, 0] >= first_line].T
-        keep = np.zeros(len(starts), dtype=bool)
-        keep[ranges(lines - 1, last_lines - lines + 1)] = True
-    if keep[first_line - 1 :].all():
-        return data[bounds[first_line - 1] :], lines, widths
-    return codes[keep.repeat(np.diff(bounds))].tobytes(), lines, widths
+def _body(text: bytes, separator: str, first_line: int) -> tuple[bytes, Ints, Ints]:
+    """The text without its empty rows, and the line and the number of cells of each other row."""
+    codes = np.frombuffer(text, np.uint8)
+    quotes = _quotes(text, separator)
+    line_ends = (codes == ord("\n")).nonzero()[0]
+    if len(quotes) % 2:
+        raise InputError(
+            f"A quote on line {first_line + line_ends.searchsorted(quotes[-1])} is never closed."
+        )
+
+    def unquoted(places: Ints) -> Ints:
+        return places[quotes.searchsorted(places) % 2 == 0] if len(quotes) else places
+
+    bounds = np.concatenate([[0], unquoted(line_ends) + 1])
+    separators = unquoted((codes == ord(separator)).nonzero()[0])
+    filled = np.frombuffer(text.translate(bytes(~_any_of(' \t\n"' + separator))), bool)
+    keep = np.logical_or.reduceat(filled, bounds[:-1])
+    lines = first_line + line_ends.searchsorted(bounds[:-1][keep])
+    widths = np.diff(separators.searchsorted(bounds))[keep] + 1
+    return text if keep.all() else codes[keep.repeat(np.diff(bounds))].tobytes(), lines, widths
+
+
+def _quotes(text: bytes, separator: str) -> Ints:
+    """Where quoted text opens and closes, in turn. A quote inside a bare cell is only a letter."""
+    codes = np.frombuffer(text, np.uint8)
+    quotes = (codes == ord('"')).nonzero()[0]
+    if _any_of('\n"' + separator)[codes[quotes[::2] - 1]].all():  # the text ends in a line end
+        return quotes
+    quoted = re.compile(rf'(?<![^\n{separator}]) *+(")(?:[^"]++|"")*+("?)'.encode())
+    ends = (cell.start(end) for cell in quoted.finditer(text) for end in (1, 2) if cell[end])
+    return np.fromiter(ends, np.int64)
 
 
 def _any_of(characters: str) -> Mask:

@@ -12,7 +12,7 @@ from pandas.tseries.api import guess_datetime_format
 MISSING = frozenset(["", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"])
 FORMULA_GUARD = "'"  # before a cell's text, it keeps a spreadsheet from running it
 
-_GUARDED = re.compile(f"^{FORMULA_GUARD}(?=[=+@-])")
+_GUARDED = re.compile(f"^{FORMULA_GUARD} ?(?=[=+@-])")
 _CURRENCY = "[$€£¥₹]"
 _DATE = re.compile(
     r"\d{4}([-/.]\d\d?){1,2}(?!\d)|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?/\d{4}$"
@@ -39,7 +39,7 @@ def tidy(cell: Any) -> str:
     """A cell as text, without padding or the differences that nobody can see."""
     if not isinstance(cell, str):
         whole = isinstance(cell, float) and cell.is_integer()
-        return "" if cell is None else str(int(cell) if whole else cell)
+        return "" if cell is None else str(int(cell) if whole else cell).removesuffix(" 00:00:00")
     text = " ".join(unicodedata.normalize("NFC", cell).split())
     return _GUARDED.sub("", text) if text.startswith(FORMULA_GUARD) else text
 
@@ -57,6 +57,9 @@ def number(text: str, mark: str) -> tuple[int | float, str] | None:
     >>> number("1.234,5 €", ","), number("(12%)", "."), number("1,5", ".")
     ((1234.5, '€'), (-0.12, '%'), None)
     """
+    whole, _, fraction = text.partition(mark)
+    if fraction.isdecimal() and whole.isdecimal():  # the commonest kind needs no pattern
+        return float(f"{whole}.{fraction}"), ""
     found = _NUMBER[mark].fullmatch(text)
     if found is None:
         return None

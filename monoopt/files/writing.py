@@ -82,7 +82,7 @@ def _write_text(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None:
     decimal = sheet.decimal or ("," if separator == ";" else ".")
 
     def fields(column: pd.Series) -> list[str]:
-        return _fields(column, separator, decimal)
+        return csv_fields(column, separator, decimal)
 
     if source and separator == source.separator and (rows := _rows_as_they_are(source)):
         columns = [rows]
@@ -113,7 +113,7 @@ def _rows_as_they_are(sheet: DelimitedSheet) -> list[str] | None:
     return rows if len(rows) == len(sheet.lines) else None
 
 
-def _fields(column: pd.Series, separator: str, decimal: str) -> list[str]:
+def csv_fields(column: pd.Series, separator: str = ",", decimal: str = ".") -> list[str]:
     """Each cell as it stands between the separators."""
     special = re.compile(f'[\n\r"{re.escape(separator)}]')
 

@@ -1,0 +1,42 @@
+"""``monoopt audit``"""
+
+from argparse import Namespace
+
+import pandas as pd
+
+import monoopt as mo
+from monoopt.cli.problem import read_problem
+from monoopt.cli.terminal import Answer, aligned, announcing_compilation, records, share, working
+from monoopt.errors import listing
+from monoopt.files.writing import table_writer
+
+
+@announcing_compilation()
+def run(arguments: Namespace) -> Answer:
+    problem = read_problem(arguments, "ranks")
+    write = arguments.output and table_writer(problem.sheet, arguments.output)
+    rows, unit = len(problem.y), problem.sheet.unit
+    with working(f"auditing {rows:,} rows"):
+        audit = mo.audit(problem.X, problem.y, **problem.keywords)
+        summary = audit.summary()
+        details = audit.to_frame() if write or arguments.top else pd.DataFrame()
+    details = details.rename(columns={"counter_example": f"counter_{unit}"})
+    inconsistent = summary.pop("inconsistent")
+    worst = details.head(min(arguments.top, inconsistent)).reset_index()
+    lines = problem.lines | {
+        "inconsistent rows": share(inconsistent, rows),
+        "violating pairs": audit.violating_pairs,
+        "quality": f"{audit.quality:.3f}",
+        "comparable pairs": "about " * (not audit.comparable_share_exact)
+        + f"{100 * audit.comparable_share:.3g}%",
+    }
+    if audit.contradicted:
+        lines["wrong direction"] = listing(audit.contradicted, most=len(audit.contradicted))
+    if write:
+        details = details.drop(columns="label").loc[problem.y.index]
+        lines["written"] = write(problem.with_classes(dict(details.items())))
+    figures = problem.figures | {"inconsistent_rows": inconsistent} | summary
+    table = (
+        f"\n\nRows with the most conflicts:\n{worst.to_string(index=False)}" if len(worst) else ""
+    )
+    return Answer(figures | {"worst": records(worst)}, aligned(lines) + table)

@@ -1,0 +1,80 @@
+"""``monoopt fit``"""
+
+import sys
+import time
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+import monoopt as mo
+from monoopt.cli.arguments import LEARNERS
+from monoopt.cli.problem import Problem, read_problem
+from monoopt.cli.terminal import Answer, aligned, announcing_compilation, records, working
+from monoopt.errors import InputError
+from monoopt.files.writing import check_destination
+
+
+@announcing_compilation()
+def run(arguments: Namespace) -> Answer:
+    problem = read_problem(arguments)
+    if arguments.output:
+        check_destination(arguments.output, problem.sheet.sources)
+    weights = np.ones(len(problem.y)) if problem.weights is None else problem.weights.to_numpy()
+    if (arguments.cv or 0) > (rows := np.count_nonzero(weights)):
+        raise InputError(f"--cv {arguments.cv} asks for more folds than the {rows} rows.")
+    learner = getattr(mo, LEARNERS[arguments.learner])(directions=problem.directions)
+    start = time.perf_counter()
+    model = _fitted(learner, problem)
+    seconds = time.perf_counter() - start
+
+    figures = problem.figures | {"learner": arguments.learner, "classes": model.classes_.tolist()}
+    lines = problem.lines | {"learner": arguments.learner}
+    with working("scoring"):
+        predictions = {"training": _places(model, model.predict(problem.X))}
+    if arguments.cv:
+        predictions["cross_validated"] = _out_of_fold(model, problem, weights, arguments.cv)
+    for name, predicted in predictions.items():
+        steps = abs(predicted - _places(model, problem.y))
+        mean, rate = (float(np.average(loss, weights=weights)) for loss in (steps, steps > 0))
+        figures[name] = {"mean_absolute_error": mean, "error_rate": rate}
+        lines[f"{name.replace('_', '-')} error"] = f"{mean:.3f} classes; {rate:.1%} of rows wrong"
+    figures["seconds"], lines["time"] = round(seconds, 3), f"{seconds:.2f} s"
+    if arguments.output:
+        mo.save(model, arguments.output)
+        lines["written"] = arguments.output
+    if not hasattr(model, "rules_"):
+        return Answer(figures, aligned(lines))
+    figures["rules"] = records(model.rules_.to_frame())
+    return Answer(figures, f"{model.rules_}\n\n{aligned(lines)}")
+
+
+def _fitted(learner: Any, problem: Problem) -> Any:
+    if "verbose" not in learner.get_params():
+        with working("fitting"):
+            return learner.fit(problem.X, problem.y, problem.weights)
+    learner.set_params(verbose=sys.stderr.isatty()).fit(problem.X, problem.y, problem.weights)
+    return learner.set_params(verbose=False)
+
+
+def _out_of_fold(model: Any, problem: Problem, weights: Any, folds: int) -> Any:
+    """Each row's class as predicted without its fold. Folds are seeded, and share every class."""
+    X, y = problem.X, _places(model, problem.y)
+    shuffled = np.random.default_rng(0).permutation(weights.nonzero()[0])
+    dealt = shuffled[np.argsort(y[shuffled], kind="stable")]
+    predicted = y.copy()
+    for fold in range(folds):
+        test = dealt[fold::folds]
+        train = np.setdiff1d(dealt, test, assume_unique=True)
+        learner = clone(model).set_params(classes=range(len(model.classes_)))
+        with working(f"fold {fold + 1} of {folds}"):
+            learner.fit(X.iloc[train], y[train], weights[train])
+            predicted[test] = learner.predict(X.iloc[test])
+    return predicted
+
+
+def _places(model: Any, labels: Any) -> Any:
+    """Labels as places among the model's classes."""
+    return pd.Index(model.classes_).get_indexer(labels)

@@ -1,0 +1,61 @@
+"""``monoopt predict``"""
+
+from argparse import Namespace
+from typing import Any
+
+import pandas as pd
+
+import monoopt as mo
+from monoopt.cli.tables import Categories, Quantity, open_file, read_columns
+from monoopt.cli.terminal import Answer, aligned, announcing_compilation, working
+from monoopt.data import Column, Schema
+from monoopt.errors import InputError
+from monoopt.files.sheet import Sheet
+from monoopt.files.writing import csv_fields, table_writer
+
+
+@announcing_compilation()
+def run(arguments: Namespace) -> Answer:
+    model = mo.load(arguments.model)
+    if arguments.probabilities and not hasattr(model, "predict_proba"):
+        raise InputError(f"A {type(model).__name__} gives no --probabilities.")
+    schema = model.schema_
+    with working("reading"):
+        sheet = open_file(arguments, list(map(str, schema.names)) if schema.named else [])
+        sheet.sources.append(arguments.model)
+        write = arguments.output and table_writer(sheet, arguments.output)
+        X = _table_for(schema, sheet)
+    with working(f"predicting {len(X):,} rows"):
+        new = {"predicted": model.predict(X)}
+        if arguments.probabilities:
+            names = (f"probability_{label}" for label in model.classes_)
+            new.update(zip(names, model.predict_proba(X).T, strict=True))
+    if write:
+        return Answer({"rows": len(X)}, aligned({"rows": len(X), "written": write(new)}))
+    columns: dict[str, Any] = {sheet.unit: sheet.lines, **new}
+    if arguments.json:
+        return Answer({"rows": len(X)} | {name: columns[name].tolist() for name in columns}, "")
+    header = csv_fields(pd.Series(list(columns)))
+    rows = zip(*(csv_fields(pd.Series(values)) for values in columns.values()), strict=True)
+    return Answer({}, "\n".join(map(",".join, [header, *rows])))
+
+
+def _table_for(schema: Schema, sheet: Sheet) -> pd.DataFrame:
+    """The model's columns, under the model's names and in its categories."""
+    if schema.named:
+        places = [sheet.place(str(name)) for name in schema.names]
+    elif len(sheet.names) == len(schema.columns):
+        places = list(range(len(sheet.names)))
+    else:
+        raise InputError(
+            f"The model was fitted on {len(schema.columns)} columns without names, so the file "
+            f"must have exactly those, but it has {len(sheet.names)}."
+        )
+    columns = read_columns(sheet, dict(zip(places, map(_kind, schema.columns), strict=True)))
+    return pd.DataFrame(dict(zip(schema.names, map(columns.get, places), strict=True)))
+
+
+def _kind(column: Column) -> Quantity | Categories:
+    if column.categories is None:
+        return Quantity(expected=column.kind)
+    return Categories(column.categories, "the model's categories")

@@ -1,0 +1,331 @@
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import highspy
+import numpy as np
+import pandas as pd
+import pytest
+from numba.core import event
+from tables import data_folder, expected
+
+import monoopt as mo
+from monoopt.cli import main, terminal
+from monoopt.cli.arguments import LEARNERS, PROBLEMS
+
+COMMANDS = ["relabel", "audit", "fit", "predict", "formulate", "solvers"]
+LOANS = """\
+id,income,debt,grade,region,since,weight,rating
+007,10,5,low,None,2021-01-15,1,good
+008,20,4,mid,None,2022-02-15,3,bad
+009,30,3,mid,None,2023-03-15,1,fair
+010,40,2,high,south,2024-04-15,1,bad
+"""
+OPTIONS = (
+    "--target rating --classes bad fair good --increasing income since --decreasing debt "
+    "--order grade low mid high --unordered region"
+)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run a command in a folder that holds loans.csv; gives its JSON, or else its text."""
+    monkeypatch.chdir(tmp_path)
+    Path("loans.csv").write_text(LOANS)
+
+    def run(command, code=0):
+        assert main(shlex.split(command)) == code, capsys.readouterr().err
+        printed = capsys.readouterr()
+        if "--json" in command:
+            return json.loads(printed.out, parse_constant=pytest.fail)
+        return printed.err if code else printed.out
+
+    return run
+
+
+def write(name, text):
+    Path(name).write_bytes(text.encode())
+
+
+def test_the_diamonds_example(run):
+    figures = run("relabel --example diamonds --json")
+    assert (figures["rows"], figures["objective"], figures["warnings"]) == (53_940, 3680, [])
+
+
+def test_relabel_reports_and_writes(run, route):
+    printed = run(f"relabel loans.csv {OPTIONS} --solver {route} -o out.csv")
+    for line in ["rows 4", "inconsistent rows 3", "changed rows 1", "loss 2", f"solver {route}"]:
+        assert line in " ".join(printed.split())
+    old, new = LOANS.splitlines(), Path("out.csv").read_text().splitlines()
+    assert [row.removeprefix(start) for start, row in zip(old, new, strict=True)] == [
+        ",rating_relabelled,rating_greatest,rating_changed",
+        ",bad,fair,True",
+        ",bad,fair,False",
+        ",fair,fair,False",
+        ",bad,bad,False",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "objective"),
+    [
+        ("--loss squared", 2),
+        ("--loss zero_one", 1),
+        ("--alpha 0.25", 0.75),
+        ("--weights weight --loss squared", 4),
+        ("--pinned checked", 3),
+        ("--loss squared --max-changes 1", 4),
+    ],
+)
+def test_relabel_options(run, options, objective):
+    write("t.csv", "x,y,weight,checked\n1,3,1,3.0\n2,1,3,\n3,2,1,\n")
+    assert (
+        run(f"relabel t.csv --target y --increasing x {options} --json")["objective"] == objective
+    )
+
+
+def test_names_and_categories_match_in_any_spelling(run):
+    messy = LOANS.replace("income", " INCOME").replace("20,4,mid,None", "20,4, Mid ,NONE.")
+    write("messy.csv", "Loans of 2024\n\n" + messy.replace("good", "Good").replace(",", ";"))
+    short = OPTIONS.replace("grade low mid high", "grade=low,mid,high")
+    assert (
+        run(f"relabel messy.csv {short.replace('bad fair ', 'bad,fair,')} --json")["objective"] == 2
+    )
+
+
+def test_an_ordered_column_may_decrease(run):
+    command = "relabel loans.csv --target income --order grade high mid low --json"
+    assert run(f"{command} --decreasing grade")["objective"] == 1 < run(command)["objective"]
+
+
+def test_quantiles_are_those_of_qcut(run):
+    table = pd.DataFrame(np.random.default_rng(0).random((101, 2)), columns=["x", "price"])
+    table.to_csv("t.csv", index=False)
+    run("relabel t.csv --target price --increasing x --quantiles 7 -o out.csv")
+    classes = pd.read_csv("out.csv")["price_class"]
+    assert classes.tolist() == (pd.qcut(table["price"], 7, labels=False) + 1).tolist()
+
+
+def test_quantiles_keep_ties_together_and_count_weights(run):
+    write("t.csv", "x,y,w\n1,1,9\n2,2,1\n3,5,1\n4,5,1\n5,5,1\n")
+    command = "relabel t.csv --target y --increasing x --json --quantiles"
+    figures = run(f"{command} 4")
+    assert (figures["cuts"], figures["warnings"]) == ([2], ["Ties in 'y' leave 2 classes, not 4."])
+    assert run(f"{command} 2 --weights w")["cuts"] == [1]
+
+
+def test_a_contradicted_direction_is_a_warning(run, capsys):
+    write("t.csv", "x,y\n" + "".join(f"{x},{x // 50}\n" for x in range(200)))
+    assert main(["relabel", "t.csv", "--target", "y", "--decreasing", "x", "--json"]) == 0
+    printed = capsys.readouterr()
+    (warning,) = json.loads(printed.out)["warnings"]
+    assert "'x'" in warning
+    assert f"monoopt: warning: {warning}\n" in printed.err
+    assert run("audit t.csv --target y --decreasing x --json")["contradicted"] == ["x"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "name"),
+    [
+        ("windsor.isf", "windsor"),
+        ("windsor.csv", "windsor"),
+        ("LEV.arff --target class --increasing in1 in2 in3 in4", "lev"),
+        (
+            "car.data --target class --classes unacc,acc,good,vgood --decreasing buying maint "
+            "--order buying=low,med,high,vhigh --order maint=low,med,high,vhigh "
+            "--order dcor=2,3,4,5more --order persons=2,4,more --order lug_boot=small,med,big "
+            "--order safety=low,med,high",
+            "car",
+        ),
+    ],
+)
+def test_published_files_give_the_known_optima(run, arguments, name):
+    figures = run(f"relabel {shlex.quote(str(data_folder()))}/raw/{arguments} --json")
+    assert figures["objective"] == expected(name)["absolute"]
+    assert figures["inconsistent_rows"] == expected(name)["inconsistent_rows"]
+
+
+def test_a_declared_cost_target_runs_downwards(run):
+    attributes = "**ATTRIBUTES\n+ x: (integer)\n+ y: (integer)\ndecision: y\n"
+    write("t.isf", f"{attributes}**PREFERENCES\nx: gain\ny: cost\n**EXAMPLES\n1 3\n2 2\n3 1\n")
+    assert run("relabel t.isf --json")["objective"] == 0
+    assert run("relabel t.isf --classes 1 2 3 --json")["objective"] == 2
+
+
+def test_audit_names_lines_of_the_file(run):
+    write("t.csv", "Title\n" + LOANS.replace("\n008", "\n\n008"))
+    figures = run(f"audit t.csv {OPTIONS} --top 1 -o out.csv --json")
+    assert (figures["inconsistent_rows"], figures["violating_pairs"]) == (3, 2)
+    assert [(row["line"], row["counter_line"]) for row in figures["worst"]] == [(3, 5)]
+    assert pd.read_csv("out.csv")["conflicts"].tolist() == [2, 1, 1, 0]
+    assert "counter_line" in run(f"audit t.csv {OPTIONS}")
+
+
+def test_audit_takes_a_models_scores(run):
+    write("t.csv", "x,score\n" + "".join(f"{x},{x / 7}\n" for x in range(1500)))
+    assert run("audit t.csv --target score --increasing x --json")["quality"] == 1
+
+
+@pytest.fixture
+def houses(run):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(
+        {
+            "area": rng.integers(300, 900, 120) / 8,
+            "built": pd.Timestamp(2000, 1, 13) + pd.to_timedelta(rng.integers(0, 9000, 120), "D"),
+            "rooms": rng.choice(["1", "2", "3+"], 120),
+            "zone": rng.choice(["01", "02"], 120),
+        }
+    )
+    table["price"] = np.where(table["area"] + 20 * (table["rooms"] == "3+") > 80, "high", "low")
+    table.to_csv("houses.csv", index=False)
+    return table
+
+
+FIT = (
+    "fit houses.csv --target price --classes low high --increasing area built "
+    "--order rooms 1 2 3+ --unordered zone"
+)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_fit_then_predict_on_a_file_saved_another_way(run, houses, learner):
+    figures = run(f"{FIT} --learner {learner} --cv 3 -o model.json --json")
+    assert max(figures[part]["error_rate"] for part in ("training", "cross_validated")) < 0.3
+    rows = houses[houses["rooms"] != "3+"]
+    resaved = rows.astype({"rooms": float, "zone": int}).rename(columns=str.upper).iloc[:, ::-1]
+    resaved.to_csv("new.csv", sep=";", decimal=",", date_format="%d.%m.%Y", index=False)
+    predicted = mo.load("model.json").predict(rows).tolist()
+    assert set(predicted) == {"low", "high"}
+    assert run("predict model.json new.csv --json")["predicted"] == predicted
+
+
+def test_fit_prints_rules_and_predict_gives_probabilities(run, houses):
+    assert "area" in run(f"{FIT} -o model.json")
+    header, first, *_ = run("predict model.json houses.csv --probabilities").splitlines()
+    assert header == "line,predicted,probability_low,probability_high"
+    run("predict model.json houses.csv --probabilities -o out.csv")
+    written = pd.read_csv("out.csv").iloc[:, -2:]
+    np.testing.assert_allclose(written, mo.load("model.json").predict_proba(houses))
+    assert first.startswith(f"2,{houses['price'][0]},")
+    write("new.csv", "area,built,rooms,zone\n50,2020-01-01,4,01\n")
+    assert "'rooms', line 2: '4' is not among" in run("predict model.json new.csv", code=2)
+    assert "never overwritten" in run("predict model.json houses.csv -o model.json", code=2)
+
+
+def test_predict_with_a_model_fitted_on_arrays(run):
+    mo.save(mo.IsotonicRegressor().fit([[0, 0], [1, 1]], [0.5, 2.5]), "model.json")
+    write("new.csv", "1,1\n0,0\n")
+    assert run("predict model.json new.csv --json")["predicted"] == [2.5, 0.5]
+    assert "fitted on 2 columns" in run("predict model.json loans.csv", code=2)
+
+
+@pytest.mark.parametrize("problem", PROBLEMS)
+def test_formulate_writes_a_model_with_the_librarys_optimum(run, problem):
+    command = f"formulate --example table_4_2 --problem {problem}"
+    assert "constraints" in run(command)
+    run(f"{command} -o model.lp")
+    highs = highspy.Highs()
+    highs.silent()
+    highs.readModel("model.lp")
+    highs.run()
+    optimum = mo.solve(getattr(mo.models, problem)(*mo.datasets.table_4_2())).objective
+    assert highs.getObjectiveValue() == pytest.approx(optimum, rel=1e-4)
+
+
+def test_solvers(run):
+    assert run("solvers --json")["available"] == mo.available_solvers()
+    assert "HiGHS" in run("solvers")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "options", "message"),
+    [
+        ("", "", "--increasing incom", "Did you mean 'income'?"),
+        ("", "", "--increasing income,debt", "one by one"),
+        ("", "", "--increasing debt", "both --increasing and --decreasing"),
+        ("", "", "--increasing rating", "is the target"),
+        ("", "", "--weights since", "must hold numbers"),
+        ("", "", "--solver hihgs", "'hihgs'"),
+        ("", "", "--solver mincut --max-changes 1", "--max-changes is"),
+        ("", "", "--encoding nonsense", "no encoding"),
+        ("", "", "--date-format %Q", "no date format"),
+        ("", "", "--alpha 2", "alpha must be"),
+        ("", "", "-o t.csv", "never overwritten"),
+        ("", "", "-o absent/out.csv", "no folder"),
+        ("", "", "-o out.docx", "must end in"),
+        ("30,3", "thirty,3", "", "'income', line 4: 'thirty' is not a number"),
+        ("4,mid", "4,mdi", "", "line 3: 'mdi' is not among the values of --order grade"),
+        ("fair", "", "", "'rating', line 4: the target is missing"),
+        ("15,3", "15,-3", "--weights weight", "'weight', line 3: the weight is negative"),
+        ("15,3", "15,", "--weights weight", "'weight', line 3: the weight is missing"),
+        (",20,", ',"2,000",', "", "--decimal ','"),
+    ],
+)
+def test_bad_input_is_named_and_nothing_is_written(run, old, new, options, message):
+    write("t.csv", LOANS.replace(old, new))
+    assert message in run(f"relabel t.csv {OPTIONS} -o out.csv {options}", code=2)
+    assert sorted(path.name for path in Path().iterdir()) == ["loans.csv", "t.csv"]
+    assert Path("t.csv").read_text() == LOANS.replace(old, new)
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("relabel absent.csv", "Cannot read absent.csv"),
+        ("relabel loans.csv", "--target"),
+        ("audit loans.csv --target income", "--increasing"),
+        ("audit loans.csv --target rating --increasing income", "--classes good bad fair"),
+        ("audit loans.csv --target debt --increasing grade", "--order grade low mid high"),
+        ("audit loans.csv --target since --increasing debt --quantiles 2", "target of numbers"),
+        (f"fit loans.csv {OPTIONS} --cv 5", "more folds"),
+        (f"formulate loans.csv {OPTIONS} --beta 0.1", "no meaning"),
+        ("predict loans.csv loans.csv", "no saved model"),
+    ],
+)
+def test_errors_are_json_too(run, command, message):
+    assert message in run(f"{command} --json", code=2)["error"]
+
+
+def test_a_continuous_target_is_pointed_to_quantiles(run):
+    for command, rows in [("relabel", 1001), ("fit", 50)]:
+        write("t.csv", "x,y\n" + "".join(f"{x},{x / 7}\n" for x in range(rows)))
+        assert "--quantiles" in run(f"{command} t.csv --target y --increasing x", code=2)
+
+
+def test_other_endings_have_their_own_exit_codes(run, monkeypatch):
+    assert "--max-changes 0" in run(f"relabel loans.csv {OPTIONS} --max-changes 0", code=3)
+    for error, code in [(mo.SolverError("crashed"), 1), (KeyboardInterrupt(), 130)]:
+
+        def fail(*_, error=error, **__):
+            raise error
+
+        monkeypatch.setattr(mo, "relabel", fail)
+        run(f"relabel loans.csv {OPTIONS} -o out.csv", code=code)
+        assert not Path("out.csv").exists()
+
+
+def test_a_file_cannot_steer_the_terminal(run):
+    write("t.csv", "x,y\n1,\x1b[2Jb\n2,a\n")
+    assert "\x1b" not in run("audit t.csv --target y --increasing x", code=2)
+    assert "\x1b" not in run("audit t.csv --target y --increasing x --classes a \x1b[2Jb")
+
+
+def test_compiling_is_announced_once(capsys):
+    with terminal.announcing_compilation():
+        for _ in range(2):
+            with event.trigger_event("numba:compile", {"dispatcher": None}):
+                pass
+    assert capsys.readouterr().err.count("compiling") == 1
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_help_shows_an_example_and_imports_nothing_heavy(command):
+    arguments = [sys.executable, "-X", "importtime", "-m", "monoopt", *command.split(), "--help"]
+    finished = subprocess.run(arguments, capture_output=True, text=True, check=True)
+    assert f"\n  monoopt {command}" in finished.stdout.partition("\nexample")[2]
+    imported = {line.rpartition("|")[2].strip() for line in finished.stderr.splitlines()}
+    assert "argparse" in imported
+    assert not imported & {"numpy", "pandas", "numba", "pyomo", "sklearn", "scipy", "matplotlib"}

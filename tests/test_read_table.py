@@ -1,0 +1,318 @@
+import csv
+import gzip
+import io
+import json
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from tables import data_folder, load
+
+import monoopt as mo
+
+NAMES = ["id", "income", "since", "grade"]
+CLEAN = (
+    "id,income,since,grade\n"
+    "007,1200.5,2024-01-15,low\n"
+    "008,-2.25,2023-11-02,None\n"
+    "009,,2022-05-28,high\n"
+)
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+QUOTED = "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines())
+
+
+def with_dates(*dates):
+    text = CLEAN
+    for old, new in zip(["2024-01-15", "2023-11-02", "2022-05-28"], dates, strict=True):
+        text = text.replace(old, new)
+    return text
+
+
+AS_SAVED = {
+    "clean": CLEAN,
+    "byte order mark": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "decimal commas": SEMICOLONS,
+    "thousands points": SEMICOLONS.replace("1200", "1.200"),
+    "thousands spaces": SEMICOLONS.replace("1200", "1\u00a0200"),
+    "thousands commas": CLEAN.replace("1200.5", '"1,200.5"'),
+    "currency": CLEAN.replace("1200.5", "$1200.50").replace("-2.25", "($2.25)"),
+    "minus sign": CLEAN.replace("-2.25", "\u22122.25"),
+    "minus last": CLEAN.replace("-2.25", "2.25-"),
+    "exponent": CLEAN.replace("1200.5", "1.2005E+03"),
+    "quoted": QUOTED,
+    "padded": CLEAN.replace(",", " , "),
+    "padded and quoted": QUOTED.replace(",", ", "),
+    "header in capitals": CLEAN.replace("id,income,since,grade", "ID,Income,SINCE,Grade"),
+    "empty rows": CLEAN.replace("low\n", "low\n\n,,,\n  \n") + ",,,\n\n",
+    "empty rows among quoted": QUOTED.replace('"low"\n', '"low"\n\n"","","",""\n'),
+    "title": "Loans; all of 2024\n\nExported,today\n" + CLEAN,
+    "title in cells": "Loans,,,\n,,,\n" + CLEAN,
+    "separator line": "sep=;\n" + SEMICOLONS,
+    "separator after every line": CLEAN.replace("\n", ",\n"),
+    "separator after the header": CLEAN.replace("\n", ",\n", 1),
+    "separator after the data": CLEAN.replace("\n", ",\n").replace("grade,", "grade"),
+    "question mark": CLEAN.replace(",,", ",?,"),
+    "NA": CLEAN.replace(",,", ", NA ,"),
+    "day first": with_dates("15/01/2024", "02/11/2023", "28/05/2022"),
+    "month first": with_dates("1/15/2024", "11/2/2023", "5/28/2022"),
+    "month names": with_dates("15 Jan 2024", "2 Nov 2023", "28 May 2022"),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, /, *columns, name="table.csv", **options):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return mo.read_table(tmp_path / name, columns or None, **options)
+
+    return read
+
+
+def assert_is_the_clean_table(table):
+    assert [name.lower() for name in table] == NAMES
+    identifier, income, since, grade = (column for _, column in table.items())
+    assert identifier.tolist() == ["007", "008", "009"]
+    np.testing.assert_array_equal(income, [1200.5, -2.25, np.nan])
+    assert since.tolist() == pd.to_datetime(["2024-01-15", "2023-11-02", "2022-05-28"]).tolist()
+    assert grade.tolist() == ["low", "None", "high"]
+
+
+@pytest.mark.parametrize("columns", [NAMES, []], ids=["named", "all"])
+@pytest.mark.parametrize("kind", AS_SAVED)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(read, kind, columns):
+    assert_is_the_clean_table(read(AS_SAVED[kind], *columns))
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_cells_that_the_csv_module_writes_come_back(read, seed):
+    rng = np.random.default_rng(seed)
+    pieces = ["a", "é", ",", ";", "|", "b\nc"] + ['"'] * (seed % 2)
+    texts = ["x" + "".join(rng.choice(pieces, rng.integers(4))) for _ in range(250)]
+    numbers = rng.normal(size=250) * 10.0 ** rng.integers(-20, 20, 250)
+    file = io.StringIO()
+    rows = [("text", "number"), *zip(texts, numbers.tolist(), strict=True)]
+    csv.writer(file, delimiter=",;\t"[seed % 3]).writerows(rows)
+    table = read(file.getvalue(), "text", "number")
+    assert table["text"].tolist() == [text.replace("\n", " ") for text in texts]
+    assert table["number"].tolist() == numbers.tolist()
+
+
+def test_no_value_is_rounded(read):
+    table = read(f"a,b,c\n{2**53},0.30000000000000004,{2**70}\n{2**53 + 1},0.3,1\n,1,2\n")
+    assert table["a"][:2].tolist() == [2**53, 2**53 + 1]
+    assert table["b"].tolist() == [0.1 + 0.2, 0.3, 1]
+    assert table["c"].tolist() == [2**70, 1, 2]
+
+
+def test_what_lies_far_down_a_column_counts(read):
+    rows = "a,b\n" + "10,2.5\n" * 500
+    assert read(rows + "01,1\n")["a"].iloc[[0, -1]].tolist() == ["10", "01"]
+    with pytest.raises(mo.InputError, match="'b', line 502: 'two' is not a number"):
+        read(rows + "1,two\n")
+
+
+def test_percentages_and_truth_values(read):
+    table = read("a,b\n1.1%,TRUE\n50%,false\n")
+    assert table.to_dict("list") == {"a": [0.011, 0.5], "b": [True, False]}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "is empty"),
+        ("a,b\n", "no rows"),
+        ("a,b\n1,2\n\n3\n4,5\n", "Line 4 has 1 cell"),
+        ("a,b\n1,2\n3,4,5\n", "Line 3 has 3 cells"),
+        ('a,b\n1,"x\ny"\n2,"z\n3,w\n', "quote on line 4 is never closed"),
+        ("a,b\n1,2\n\n#DIV/0!,3\n4,5\n", "'a', line 4: '#DIV/0!' is not a number"),
+        ("a;b\n1.234;1\n5;2\n", "'a', line 2: '1.234' may have .* decimal=','"),
+        ('a,b\n5,1\n"1,234",2\n', "'a', line 3: '1,234' may have decimals or thousands"),
+        ("a;b\n1,5;1\n2,5;1\n3.5;1\n", "'a', line 4: '3.5' has the other decimal mark"),
+        ("a,b\n5%,1\n7%,1\n12,1\n", "'a', line 4: '12' is not in the same unit"),
+        ("a,b\n01/01/2024,1\n01/02/2024,1\n", "line 3: '01/02/2024' .* date_format='%d/%m/%Y'"),
+        ("a,b\n31/01/24,1\n", "line 2: '31/01/24' .* four-digit year"),
+        ("a,b\n2024-01-31,1\n2024-02-31,1\n", "line 3: '2024-02-31' is not a date"),
+        ("a,b\n2024-01-31,1\n2024-02-01,1\nsoon,1\n", "line 4: 'soon' is not a date"),
+        ("a,b\nx,1\ny,2\nTotal,3\n", r"line 4, 'total'\) holds totals"),
+        ("0,1,2\n5,3,4\n", "column names or data"),
+        ("a,b\né,1\n".encode("cp1252"), "encoding='cp1252'"),
+        ("a,b\nx,1\n".encode("utf-16-le"), "encoding='utf-16'"),
+    ],
+)
+def test_a_faulty_or_ambiguous_file_is_refused_with_its_cause(read, text, message):
+    with pytest.raises(mo.InputError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "value"),
+    [
+        ("a;b\n1.234;x\n", {"decimal": "."}, 1.234),
+        ("a;b\n1.234;x\n", {"decimal": ","}, 1234),
+        ("a;b\n1.234;0,5\n", {}, 1234),
+        ("a,b\n1.234,x\n", {}, 1.234),
+        ("a,b\n01/02/24,x\n", {"date_format": "%m/%d/%y"}, pd.Timestamp(2024, 1, 2)),
+        ("a,b\n2024-01-02T01:00+01:00,x\n", {}, pd.Timestamp(2024, 1, 2)),
+        ("a,b\n1,x\n2,x\n5more,x\n", {"text": ["A"]}, "1"),
+        ("a,b\né,x\n".encode("utf-16"), {"encoding": "utf-16"}, "é"),
+        ("0,1,2\n5,3,4\n", {"header": True}, 5),
+        ("x,y\nz,w\n", {"header": False}, "x"),
+        (gzip.compress(b"a,b\n1,2\n"), {"name": "table.CSV.gz"}, 1),
+    ],
+)
+def test_an_option_or_the_rest_of_the_file_settles_it(read, text, options, value):
+    assert read(text, **options).iloc[0, 0] == value
+
+
+def test_only_named_columns_are_read(read):
+    assert read("a,b,b\n1,x,01/02/2024\n", "A").to_dict("list") == {"A": [1]}
+    with pytest.raises(mo.InputError, match="Columns 2, 3 are all named 'b'"):
+        read("a,b,b\n1,2,3\n", "b")
+    with pytest.raises(mo.InputError, match="Did you mean 'income'"):
+        read(CLEAN, "id", "incme")
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "arff", "isf", "json", "csv.gz", "xls"])
+def test_a_damaged_or_absent_file_is_refused(read, tmp_path, suffix):
+    with pytest.raises(mo.InputError):
+        mo.read_table(tmp_path / f"absent.{suffix}")
+    with pytest.raises(mo.InputError):
+        read("PK not what it says", name=f"damaged.{suffix}")
+
+
+@pytest.mark.parametrize(("name", "module"), [("a.xlsx", "openpyxl"), ("a.pq", "pyarrow.parquet")])
+def test_a_missing_extra_is_named(read, monkeypatch, name, module):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(mo.InputError, match=f"pip install {module.partition('.')[0]}"):
+        read("", name=name)
+
+
+def test_workbook(tmp_path):
+    book, path = pytest.importorskip("openpyxl").Workbook(), tmp_path / "book.xlsx"
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet("Loans")
+    for row in [
+        ["Loans of 2024"],
+        [],
+        ["ID", " Income", "since", "grade"],
+        [7, 1200.5, pd.Timestamp(2024, 1, 15), "low "],
+        ["008", "-2.25", pd.Timestamp(2023, 11, 2), "None"],
+        [],
+        ["009", None, "2022-05-28", "high"],
+    ]:
+        sheet.append(row)
+    sheet["A4"].number_format = "000"
+    book.save(path)
+    assert_is_the_clean_table(mo.read_table(path, NAMES))
+    book.copy_worksheet(sheet)["B7"] = "#DIV/0!"
+    book.save(path)
+    assert_is_the_clean_table(mo.read_table(path, sheet="loans"))
+    with pytest.raises(mo.InputError, match="sheets 'Loans', 'Loans Copy' all have"):
+        mo.read_table(path, NAMES)
+    with pytest.raises(mo.InputError, match="'Income', row 7: '#DIV/0!'"):
+        mo.read_table(path, sheet="Loans Copy")
+
+
+def test_parquet_keeps_its_types(tmp_path):
+    pytest.importorskip("pyarrow")
+    grade = pd.Categorical(["low", "high"], ["low", "high"], ordered=True)
+    frame = pd.DataFrame({"count": pd.array([2**60 + 1, None]), "grade": grade, "x": [0.1, 2.0]})
+    frame.to_parquet(tmp_path / "table.parquet")
+    pd.testing.assert_frame_equal(mo.read_table(tmp_path / "table.parquet"), frame)
+
+
+def test_arff(read):
+    header = "% note\n@RELATION r\n@attribute 'a b' REAL\n@attribute c {yes, 'no, sir'}\n@data\n"
+    table = read(header + "1.234, 'no, sir'\n% note\n?,yes\n", name="t.arff")
+    np.testing.assert_array_equal(table["a b"], [1.234, np.nan])
+    assert table["c"].tolist() == ["no, sir", "yes"]
+    assert not table["c"].cat.ordered
+    for row, message in [("1", "Line 6 has 1 value"), ("1,maybe", "line 6"), ("{0 1}", "sparse")]:
+        with pytest.raises(mo.InputError, match=message):
+            read(header + row, name="t.arff")
+
+
+ISF = """**ATTRIBUTES
+- name: (nominal)
++ price: (continuous)
++ risk: [NA, low, high]
++ colour: [red, blue]
++ rank: [1, 2, 3]
+decision: rank
+**PREFERENCES
+price: cost
+risk: gain
+colour: none
+rank: cost
+**EXAMPLES
+a 1.250 NA red 1
+b, 2.500, ?, blue, 2
+**END
+"""
+METADATA = [
+    {"name": "name", "identifierType": "text"},
+    {"name": "price", "valueType": "real", "preferenceType": "cost"},
+    {"name": "risk", "domain": ["NA", "low", "high"], "preferenceType": "gain"},
+    {"name": "colour", "domain": ["red", "blue"], "preferenceType": "none"},
+    {"name": "rank", "type": "decision", "domain": ["1", "2", "3"], "preferenceType": "cost"},
+]
+OBJECTS = "name,price,risk,colour,rank\na,1.250,NA,red,1\nb,2.500,?,blue,2\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("cars.isf", ISF),
+        ("cars.csv", OBJECTS),
+        ("cars.csv", OBJECTS.partition("\n")[2]),
+        ("cars.csv", OBJECTS.partition("\n")[2].replace(",", "\t")),
+        ("cars.data.json", json.dumps(list(csv.DictReader(io.StringIO(OBJECTS))))),
+    ],
+)
+def test_rough_set_files_declare_directions_and_classes(read, tmp_path, name, text):
+    (tmp_path / "cars.meta.json").write_text(json.dumps(METADATA))
+    table = read(text, name=name)
+    assert table.attrs == {"directions": {"price": -1, "risk": 1, "colour": 0}, "target": "rank"}
+    assert table["price"].tolist() == [1.25, 2.5]
+    assert table["risk"].cat.codes.tolist() == [0, -1]
+    assert table["rank"].tolist() == [1, 2]
+    assert table["rank"].cat.categories.tolist() == [3, 2, 1]
+
+
+def test_another_json_file_of_the_same_name_is_no_metadata(read, tmp_path):
+    (tmp_path / "table.json").write_text('{"format": "monoopt model"}')
+    assert_is_the_clean_table(read(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "rows_with_gaps", "first_row"),
+    [
+        ("LEV.arff", (1000, 5), 0, [4, 2, 3, 0, 3]),
+        ("breast.cancer.arff", (286, 10), 9, ["40-49", "premeno", "15-19", "0-2", "yes", 3]),
+        ("breast.w.arff", (699, 10), 16, [5, 1, 1, 1, 2, 1, 3, 1, 1, "benign"]),
+        ("breast-cancer-wisconsin.data", (699, 11), 16, [1000025, 5, 1]),
+        ("car.data", (1728, 7), 0, ["vhigh", "vhigh", "2", "2", "small", "low", "unacc"]),
+        ("windsor-mv.csv", (546, 11), 172, []),
+        ("winequality-red.csv", (1599, 12), 0, [7.4, 0.7, 0, 1.9, 0.076, 11, 34, 0.9978]),
+    ],
+)
+def test_published_files(name, shape, rows_with_gaps, first_row):
+    table = mo.read_table(data_folder() / "raw" / name)
+    assert table.shape == shape
+    assert table.isna().any(axis="columns").sum() == rows_with_gaps
+    assert table.iloc[0].tolist()[: len(first_row)] == first_row
+
+
+@pytest.mark.parametrize("name", ["windsor.isf", "windsor.csv"])
+def test_windsor_needs_nothing_but_its_file(name):
+    table = mo.read_table(data_folder() / "raw" / name)
+    directions, target = table.attrs["directions"], table.attrs["target"]
+    X = table[list(directions)]
+    np.testing.assert_array_equal(X.astype(float), load("windsor")[0])
+    assert mo.relabel(X, table[target], directions=directions).objective == 144

@@ -1,0 +1,106 @@
+import csv
+
+import pandas as pd
+import pytest
+
+import monoopt as mo
+from monoopt.files.reading import open_sheet
+from monoopt.files.sheet import Options
+from monoopt.files.writing import table_writer
+
+FORMULAS = ["=1+1", "+cmd|x", "-2+3", "@SUM(A1)", " =A1"]
+
+
+@pytest.fixture
+def rewrite(tmp_path):
+    """Write a file back under another extension, with new columns."""
+
+    def rewrite(source, suffix, new, **options):
+        if isinstance(source, bytes):
+            (tmp_path / "in.csv").write_bytes(source)
+            source = tmp_path / "in.csv"
+        table_writer(open_sheet(source, [], Options(**options)), tmp_path / f"out{suffix}")(new)
+        return tmp_path / f"out{suffix}"
+
+    return rewrite
+
+
+@pytest.mark.parametrize(
+    ("source", "suffix", "written"),
+    [
+        ('id,x\n"007", 1.50 \n08,NA\n', ".csv", 'id,x,new\n"007", 1.50 ,0.5\n08,NA,\n'),
+        ("\ufeffa;b\r\né;1,0\r\nx;-2\r\n", ".csv", "\ufeffa;b;new\né;1,0;0,5\nx;-2;\n"),
+        ('a,b\n"x\n\n""y""",01\n,-\n', ".csv", 'a,b,new\n"x\n\n""y""",01,0.5\n,-,\n'),
+        ('a,b\n"x,y",01\n5" z,2\n', ".tsv", 'a\tb\tnew\nx,y\t01\t0.5\n"5"" z"\t2\t\n'),
+        ("a\tNew\nx,y\t1\nz\t2\n", ".csv", 'a,New,new_2\n"x,y",1,0.5\nz,2,\n'),
+    ],
+)
+def test_cells_stay_as_they_were(rewrite, source, suffix, written):
+    assert rewrite(source.encode(), suffix, {"new": [0.5, None]}).read_bytes().decode() == written
+
+
+def test_the_encoding_stays(rewrite):
+    source = "a,b\né,1\n".encode("cp1252")
+    path = rewrite(source, ".csv", {"c": ["ü"]}, encoding="cp1252")
+    assert path.read_text("cp1252") == "a,b,c\né,1,ü\n"
+    with pytest.raises(mo.InputError, match="cannot be written in cp1252"):
+        rewrite(source, ".csv", {"c": ["ł"]}, encoding="cp1252")
+    assert path.read_text("cp1252") == "a,b,c\né,1,ü\n"
+
+
+@pytest.mark.parametrize("formula", FORMULAS)
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_formula_stays_text_in_csv(rewrite, formula, quote):
+    source = f"x,=name\n-1.5,{quote}{formula}{quote}\n".encode()
+    path = rewrite(source, ".csv", {"new": [formula]})
+    header, row = csv.reader(path.read_text().splitlines())
+    assert header == ["x", "'=name", "new"]
+    assert (row[0], row[1][0], row[2]) == ("-1.5", "'", f"'{formula}")
+    assert mo.read_table(path)["=name"].tolist() == [formula.strip()]
+
+
+def test_a_workbook_gets_numbers_where_nothing_is_lost_and_never_a_formula(rewrite):
+    openpyxl = pytest.importorskip("openpyxl")
+    source = b"id,card,x,=name\n007,1234567890123456789,1.5,=1+1\n8,1,,#REF!\n"
+    worksheet = openpyxl.load_workbook(rewrite(source, ".xlsx", {"new": [True, False]})).active
+    assert list(worksheet.values) == [
+        ("id", "card", "x", "=name", "new"),
+        ("007", "1234567890123456789", 1.5, "=1+1", True),
+        ("8", "1", None, "#REF!", False),
+    ]
+    assert {cell.data_type for cell in worksheet["D"]} == {"s"}
+
+
+def test_a_failure_while_writing_leaves_no_file(rewrite, tmp_path):
+    pytest.importorskip("openpyxl")
+    with pytest.raises(mo.InputError, match="cannot hold"):
+        rewrite(b"a,b\nx\x07,1\n", ".xlsx", {})
+    assert [path.name for path in tmp_path.iterdir()] == ["in.csv"]
+
+
+def test_a_link_to_the_input_is_the_input(rewrite, tmp_path):
+    (tmp_path / "out.csv").symlink_to(tmp_path / "in.csv")
+    with pytest.raises(mo.InputError, match="never overwritten"):
+        rewrite(b"a,b\nx,1\n", ".csv", {})
+
+
+@pytest.mark.parametrize("source", [".xlsx", ".parquet"])
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+def test_typed_files_come_back_alike_in_every_format(rewrite, tmp_path, source, suffix):
+    pytest.importorskip("openpyxl")
+    pytest.importorskip("pyarrow")
+    frame = pd.DataFrame(
+        {
+            "id": ["007", "08"],
+            "count": pd.array([3, None]),
+            "x": [0.1, 2.0],
+            "day": pd.to_datetime(["2024-01-02", None]),
+            "flag": [True, False],
+        }
+    )
+    path = tmp_path / f"in{source}"
+    (frame.to_excel if source == ".xlsx" else frame.to_parquet)(path, index=False)
+    table = mo.read_table(rewrite(path, suffix, {"new": ["a", "b"]}))
+    for name, column in frame.assign(new=["a", "b"]).items():
+        assert table[name].isna().tolist() == column.isna().tolist()
+        assert table[name].dropna().tolist() == column.dropna().tolist()
