@@ -3,11 +3,15 @@
 from monoopt.roughsets.approximations import Approximations
 from monoopt.roughsets.classical import classical, variable_precision
 from monoopt.roughsets.dominance import drsa, stochastic_drsa, vc_drsa
+from monoopt.roughsets.reducing import core, reducts, smallest_reduct
 
 __all__ = [
     "Approximations",
     "classical",
+    "core",
     "drsa",
+    "reducts",
+    "smallest_reduct",
     "stochastic_drsa",
     "variable_precision",
     "vc_drsa",

@@ -1,0 +1,11 @@
+"""Pictures of tables, models and rules, on Matplotlib: ``pip install "monoopt[plot]"``.
+
+Each function draws on ``ax``, or on a new figure, and returns the axes.
+"""
+
+from monoopt.plot.graphs import flow, hasse
+from monoopt.plot.matrices import sparsity
+from monoopt.plot.planes import relabelling, surface
+from monoopt.plot.rules import effects
+
+__all__ = ["effects", "flow", "hasse", "relabelling", "sparsity", "surface"]

@@ -1,0 +1,95 @@
+"""Whether some of the columns keep the quality of approximation (4.9), and if not, why."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from monoopt.algorithms.conflicts import witnesses
+from monoopt.arrays import Mask
+from monoopt.data import Cells, ClassSample, Schema
+from monoopt.errors import InputError
+from monoopt.order.layout import dense_ranks
+from monoopt.reduction import bounds_of
+
+PAIRS_READ = 2_000  # of the pairs that a set of columns fails to tell apart
+SEPARATORS_KEPT = 50  # and the shortest of those
+MOST_DIVES = 256  # greedy searches between two solves of the covering model
+
+
+class Discernibility:
+    """Dropping columns only adds conflicts, so the quality stays if consistent rows stay so."""
+
+    def __init__(self, sample: ClassSample) -> None:
+        if sample.graph is not None:
+            raise InputError("A reduct is a set of columns, and a graph has none.")
+        self.names = sample.schema.names
+        lower, upper = bounds_of(sample, sample.labels)
+        self._consistent = (lower == upper)[sample.point] & (sample.weights > 0)
+        self._sample = replace(sample, cells=list(map(_ranked, sample.cells)))
+
+    def separators(self, kept: Mask) -> Mask:
+        """Some pairs that must not conflict but do on the ``kept`` columns; none if there are none.
+
+        Each is given as the mask of the columns that tell it apart, the shortest first.
+        """
+        labels = self._sample.labels
+        above, below = witnesses(self._on(kept))
+        too_high = (self._consistent & (labels[above] < labels)).nonzero()[0]
+        too_low = (self._consistent & (labels[below] > labels)).nonzero()[0]
+        pairs = np.hstack([[too_high, above[too_high]], [below[too_low], too_low]])
+        better, worse = pairs[:, :: pairs.shape[1] // PAIRS_READ + 1]
+        apart = np.empty((len(better), len(kept)), dtype=bool)
+        for j, (ranks, missing) in enumerate(self._sample.cells):
+            lead, direction = ranks[better] - ranks[worse], self._sample.schema.columns[j].direction
+            ahead = lead * direction > 0 if direction else lead != 0
+            apart[:, j] = ahead | (missing[better] != missing[worse])
+        packed = np.packbits(apart, axis=1)
+        _, first = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True)
+        return apart[first[apart[first].sum(axis=1).argsort(stable=True)]]
+
+    def _on(self, kept: Mask) -> ClassSample:
+        sample = self._sample
+        places = kept.nonzero()[0] if kept.any() else [0]
+        schema = Schema(tuple(sample.schema.columns[j] for j in places), sample.schema.named)
+        constant = Cells(np.zeros_like(sample.labels), np.zeros(len(sample.labels), dtype=bool))
+        cells = [sample.cells[j] if kept[j] else constant for j in places]
+        return replace(sample, schema=schema, cells=cells)
+
+
+class CoverSearch:
+    """Greedy searches for small reducts. Their failures are the pairs that a proof needs."""
+
+    def __init__(self, table: Discernibility) -> None:
+        self.table, self._random = table, np.random.default_rng(0)
+        self._dives = 1  # doubles with each solve, as the problem proves harder
+        self.best = np.ones(len(table.names), dtype=bool)
+        self.known = np.empty((0, len(table.names)), dtype=bool)
+
+    def improve(self, optimum: Mask) -> int:
+        """Search around an optimum of the ``known`` pairs, and return the size of the ``best``."""
+        for dive in range(self._dives):
+            if self.best.sum() <= optimum.sum():
+                break
+            self._dive(optimum & (self._random.random(len(optimum)) < (0.5 if dive else 1)))
+        self._dives = min(2 * self._dives, MOST_DIVES)
+        return int(self.best.sum())
+
+    def _dive(self, kept: Mask) -> None:
+        while True:
+            while len(alike := self.known[~self.known[:, kept].any(axis=1)]):
+                kept[np.argmax(alike.sum(axis=0) + self._random.random(len(kept)))] = True
+            separators = self.table.separators(kept)
+            if len(separators) == 0:
+                break
+            for new in separators[:SEPARATORS_KEPT][::-1]:  # each replaces those that it implies
+                self.known = np.vstack([self.known[~self.known[:, new].all(axis=1)], new])
+        if kept.sum() < self.best.sum():
+            self.best = kept
+
+
+def _ranked(cells: Cells) -> Cells:
+    """Ranks in place of values, which spares every later order a sort."""
+    ranks = np.zeros(len(cells.values), dtype=np.int64)
+    if not cells.missing.all():
+        ranks[~cells.missing] = dense_ranks(cells.values[~cells.missing])
+    return Cells(ranks, cells.missing)

@@ -1,0 +1,122 @@
+"""Reducts: minimal sets of columns that keep the quality of approximation (4.9)."""
+
+from collections.abc import Hashable
+from itertools import compress
+from time import monotonic
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from monoopt.arrays import Mask
+from monoopt.data import Directions, read_classes
+from monoopt.errors import LimitError, TimeLimitError
+from monoopt.losses import between
+from monoopt.roughsets.discernibility import SEPARATORS_KEPT, CoverSearch, Discernibility
+
+MAX_COLUMNS = 24  # for listing all reducts, which keeps a byte for each subset of the columns
+MAX_REDUCTS = 20_000
+
+
+def reducts(
+    X: Any,
+    y: Any,
+    *,
+    directions: Directions = None,
+    classes: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> list[tuple[Hashable, ...]]:
+    """Every minimal set of columns on which `drsa` has the quality that it has on all of them.
+
+    The smallest come first. ``directions=0`` gives the reducts of classical rough sets. Past 24
+    columns or 20,000 reducts this raises `LimitError`; `smallest_reduct` has neither limit.
+
+    >>> reducts({"a": [0, 1, 1], "b": [0, 0, 1], "c": [0, 1, 2]}, [1, 2, 3])
+    [('c',), ('a', 'b')]
+    """
+    sample = read_classes(X, y, directions, classes, sample_weight)
+    columns = len(sample.cells)
+    if columns > MAX_COLUMNS:
+        raise _too_many(f"X has {columns} columns, and the limit is {MAX_COLUMNS}")
+    table = Discernibility(sample)
+    # Subset s keeps column j if its bit j is set, counting from the highest.
+    bits, sizes = 1 << np.arange(columns)[::-1], np.bitwise_count(np.arange(1 << columns))
+    undecided = np.ones(1 << columns, dtype=bool)
+
+    def rule_out(fixed: Mask, kept: int) -> None:
+        undecided.reshape([2] * columns)[tuple(kept if f else slice(None) for f in fixed)] = False
+
+    found = []
+    for size in range(columns + 1):
+        for subset in (undecided & (sizes == size)).nonzero()[0][::-1].tolist():
+            if not undecided[subset]:
+                continue
+            kept = subset & bits > 0
+            separators = table.separators(kept)
+            for separator in separators[:SEPARATORS_KEPT]:
+                rule_out(separator, 0)
+            if len(separators) == 0:
+                rule_out(kept, 1)
+                found.append(tuple(compress(table.names, kept)))
+            if len(found) > MAX_REDUCTS:
+                raise _too_many(f"there are more than {MAX_REDUCTS:,} reducts, the limit")
+    return found
+
+
+def core(
+    X: Any,
+    y: Any,
+    *,
+    directions: Directions = None,
+    classes: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> tuple[Hashable, ...]:
+    """The columns that are in every reduct: without any one of them, the quality falls.
+
+    >>> core({"a": [0, 1, 1], "b": [0, 0, 1], "copy of b": [0, 0, 1]}, [1, 2, 3])
+    ('a',)
+    """
+    table = Discernibility(read_classes(X, y, directions, classes, sample_weight))
+    needed = (len(table.separators(~dropped)) for dropped in np.eye(len(table.names), dtype=bool))
+    return tuple(compress(table.names, needed))
+
+
+def smallest_reduct(
+    X: Any,
+    y: Any,
+    *,
+    directions: Directions = None,
+    classes: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    solver: str = "auto",
+    time_limit: float | None = None,
+) -> tuple[Hashable, ...]:
+    """A reduct with the fewest columns, from a set covering model; of several, any one.
+
+    The model has a constraint for each pair of rows to tell apart, and gains those that its last
+    optimum failed. The problem is NP-hard: after ``time_limit`` seconds, `TimeLimitError` is
+    raised. ``solver`` is as in `solve`.
+
+    >>> smallest_reduct({"a": [0, 1, 1], "b": [0, 0, 1], "c": [0, 1, 2]}, [1, 2, 3])
+    ('c',)
+    """
+    from monoopt.models.reduct import column_cover  # loads Pyomo
+    from monoopt.solvers import choose_solver, solve
+
+    solver, deadline = choose_solver(solver), None
+    if time_limit is not None:
+        deadline = monotonic() + between("time_limit", time_limit, 0, np.inf)
+    table = Discernibility(read_classes(X, y, directions, classes, sample_weight))
+    search = CoverSearch(table)
+    optimum = np.zeros(len(table.names), dtype=bool)
+    while search.improve(optimum) > optimum.sum():
+        left = None if deadline is None else deadline - monotonic()
+        if left is not None and left <= 0:
+            raise TimeLimitError("The time limit passed before a reduct was proved smallest.")
+        model = column_cover(len(optimum), (pair.nonzero()[0].tolist() for pair in search.known))
+        optimum = solve(model, solver, time_limit=left).values(model.kept) > 0.5
+    return tuple(compress(table.names, search.best))
+
+
+def _too_many(fault: str) -> LimitError:
+    return LimitError(f"The reducts cannot be listed: {fault}. Use smallest_reduct and core.")
