@@ -1,5 +1,6 @@
 from . import baselines as baselines
 from . import datasets as datasets
+from . import inspection as inspection
 from . import models as models
 from . import plot as plot
 from . import roughsets as roughsets

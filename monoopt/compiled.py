@@ -13,6 +13,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
 
+# Numba compiles a callee again for each literal that it is passed; `integer(0)` is not a literal.
+integer = cast(Callable[[Any], int], np.int64)
+
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 

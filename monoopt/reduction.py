@@ -29,6 +29,14 @@ class Bounds(NamedTuple):
         lower = np.zeros(sample.order.size, dtype=np.int64)
         return cls(lower, lower + len(sample.classes) - 1)
 
+    def within(self, allowed: "Bounds") -> "Bounds":
+        """Both bounds moved as little as it takes to respect other bounds."""
+        return Bounds(self.lower.clip(*allowed), self.upper.clip(*allowed))
+
+    def raised(self, points: Ints) -> Ints:
+        """The lower bound, one class higher for each time that a point is listed."""
+        return self.lower + np.bincount(points, minlength=len(self.lower))
+
     def open_pairs(self) -> tuple[Ints, Ints]:
         """The pairs (point, k) for which "is the class at least k?" is still to be decided."""
         width = self.upper - self.lower

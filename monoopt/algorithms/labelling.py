@@ -16,19 +16,28 @@ from monoopt.reduction import Bounds, bounds_of
 BATCH = 4_000_000  # entries cut in one call, which bounds the memory when many rows are ambiguous
 
 
-def optimal_labels(sample: ClassSample, savings: Floats, route: str) -> Bounds:
+def optimal_labels(
+    sample: ClassSample, savings: Floats, route: str, allowed: Bounds | None = None
+) -> Bounds:
     """The least and the greatest optimal class of each point, for any `losses.savings`."""
     tally = Tally(sample, sample.labels, whole_multiples(sample.weights))
-    gain = partial(tally.gain, lambda labels, thresholds: savings[labels, thresholds - 1])
-    v_shaped = is_v_shaped(savings)
-    if not is_convex(savings):
-        bounds = bounds_of(sample, sample.labels) if v_shaped else Bounds.unreduced(sample)
-        return _cut_layers(sample.order, gain, bounds, route)
-    extremes = _bisect(sample.order, gain, len(sample.classes), route, both=True)
-    if v_shaped and not savings.all():  # flat stretches let optima stray outside the bounds
+    gain: Savings = partial(tally.gain, lambda labels, thresholds: savings[labels, thresholds - 1])
+    convex, v_shaped = is_convex(savings), is_v_shaped(savings)
+    bounds = Bounds.unreduced(sample)
+    # Under a strictly V-shaped convex loss, the cuts keep within the reduction by themselves.
+    if v_shaped and not (convex and savings.all()):
         bounds = bounds_of(sample, sample.labels)
-        return Bounds(*(labels.clip(*bounds) for labels in extremes))
-    return extremes
+    if allowed is not None:
+        bounds, gain = bounds.within(allowed), partial(_held_within, allowed, gain)
+    if not convex:
+        return _cut_layers(sample.order, gain, bounds, route)
+    return _bisect(sample.order, gain, len(sample.classes), route, both=True).within(bounds)
+
+
+def _held_within(allowed: Bounds, gain: Savings, points: Ints, thresholds: Ints) -> Floats:
+    """What must reach a threshold is an upper set, so any positive gain is enough to force it."""
+    must, cannot = thresholds <= allowed.lower[points], thresholds > allowed.upper[points]
+    return np.select([must, cannot], [1, -1], gain(points, thresholds))
 
 
 def linear_labels(
@@ -85,5 +94,4 @@ def _cut_layers(order: Order, gain: Savings, bounds: Bounds, route: str) -> Boun
     gains = np.zeros(layers.size)
     gains[pair] = gain(points, thresholds)
     best = best_upper_sets(layers, Blocks.single(layers.size), gains, route)
-    passed = (np.bincount(points[chosen[pair]], minlength=order.size) for chosen in best)
-    return Bounds(*(bounds.lower + count for count in passed))
+    return Bounds(*(bounds.raised(points[chosen[pair]]) for chosen in best))

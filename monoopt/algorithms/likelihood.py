@@ -61,7 +61,7 @@ def maximum_likelihood(sample: ClassSample, route: str) -> tuple[Floats, float]:
         variable[free] = pair
         start = np.zeros(layers.size)  # every class between the bounds equally likely
         start[pair] = (upper[points] - thresholds + 1) / (upper[points] - lower[points] + 1)
-        likelihood = Likelihood(tally.weights[uncertain], *variable, size=layers.size)
+        likelihood = Likelihood(tally.weights[uncertain], variable[0], variable[1], layers.size)
         q, gap = _iterative_convex_minorant(layers, likelihood, start, route)
         at_least[points, thresholds - 1] = q[pair]
     return bounds.complete(sample.order, at_least), gap

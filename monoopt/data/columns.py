@@ -119,7 +119,9 @@ def _direction_per_column(directions: Any, names: list[Hashable]) -> list[Any]:
     if hasattr(directions, "items"):
         by_name = {}
         for key, direction in directions.items():
-            by_position = key not in names and isinstance(key, Integral) and 0 <= key < len(names)
+            by_position = (
+                key not in names and isinstance(key, Integral) and key in range(len(names))
+            )
             name = names[key] if by_position else key
             if name not in names:
                 raise InputError(

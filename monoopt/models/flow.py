@@ -92,7 +92,7 @@ def max_flow(
 
     def labels(solution: Solution) -> Any:
         potential = solution.dual(solution.model.conservation)
-        return thresholds.read_classes((potential.get(v, 0) for v in thresholds.names), "label")
+        return thresholds.read_classes([potential.get(v, 0) for v in thresholds.names], "label")
 
     return Formulation(
         title="Maximum flow, the dual of (3.11)",

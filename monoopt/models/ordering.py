@@ -1,11 +1,12 @@
 """What the order-constrained models share: the order constraints, and the names of things."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import pyomo.environ as pyo
+from numpy.typing import ArrayLike
 from pyomo.common.gc_manager import PauseGC
 
 from monoopt import limits
@@ -129,11 +130,13 @@ class Thresholds:
             by_point[point] += variable
         return per_row(self.sample, by_point)
 
-    def read_classes(self, reached: Iterable[Any], name: str) -> Any:
-        """The user's labels, from the answer to each open question."""
-        passed = self.points[np.fromiter(reached, float, len(self.points)) > 0.5]
-        codes = self.bounds.lower + np.bincount(passed, minlength=self.sample.order.size)
-        return self.sample.answer_labels(codes[self.sample.point], name)
+    def classes(self, reached: ArrayLike) -> Ints:
+        """The class of each point, from the answer to each open question."""
+        return self.bounds.raised(self.points[np.asarray(reached) > 0.5])
+
+    def read_classes(self, reached: ArrayLike, name: str) -> Any:
+        """The same for each row, in the user's labels."""
+        return self.sample.answer_labels(self.classes(reached)[self.sample.point], name)
 
     def notes(self, families: int = 1) -> tuple[str, ...]:
         total = families * self.sample.order.size * (len(self.sample.classes) - 1)

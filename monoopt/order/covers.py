@@ -3,7 +3,7 @@
 import numpy as np
 
 from monoopt.arrays import Ints, Mask
-from monoopt.compiled import inner, kernel
+from monoopt.compiled import inner, integer, kernel
 from monoopt.order.lanes import SHIFT, WIDTH
 from monoopt.order.tree import LAST, dominating, next_above, pack
 
@@ -24,7 +24,7 @@ def cover_arcs(ranks: Ints, points: Ints, arcs: Ints, cancelled: Mask) -> int:
     floor = np.empty((1, columns), np.int32)
     count = 0
     for low in range(size):
-        found, high = np.int64(0), low
+        found, high = integer(0), low
         while True:
             high = next_above(tree, ranks, low, high + 1, size)
             if high < 0:
@@ -43,7 +43,7 @@ def cover_arcs(ranks: Ints, points: Ints, arcs: Ints, cancelled: Mask) -> int:
                 for column in range(columns):
                     corner = floors.corners[first_parent + (node >> SHIFT), column, node & LAST]
                     floor[0, column] = min(corner, negated[low, column])
-                if not _above_any(covers, found, floor, np.int64(0)):
+                if not _above_any(covers, found, floor, integer(0)):
                     break
                 high = ((node + 1) << height * SHIFT) - 1
     return count

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monoopt.arrays import Ints, Mask
-from monoopt.compiled import inner, kernel, subroutine
+from monoopt.compiled import inner, integer, kernel, subroutine
 from monoopt.order.tree import delete, holds, next_above, pack
 
 LOW, HIGH, AMOUNT = 0, 1, 2  # the columns of a table of arcs; the first two also name the views
@@ -74,14 +74,14 @@ def _maximum_flow(network: Network, everyone: Ints, senders: Ints, cancelled: Ma
     """Send all the flow that can be sent, and return the arcs that carry it."""
     side, level = network.side, network.level
     active = np.empty(len(everyone), np.int64)
-    count = np.int64(0)
+    count = integer(0)
     for point in everyone:  # the first phase is a greedy matching, which needs no search
         level[point] = side[point]
         active[count] = point
         count += side[point] >= 0
     arcs = np.empty((2 * count, 3), np.int64)
-    retired = used = np.int64(0)  # arcs[:retired] join dropped points, arcs[retired:used] the rest
-    view = np.int64(LOW)
+    retired = used = integer(0)  # arcs[:retired] join dropped points, arcs[retired:used] the rest
+    view = integer(LOW)
     while not cancelled[0]:
         used = retired + _push(
             network, view, active[:count], senders, arcs[retired:], used - retired
@@ -89,7 +89,7 @@ def _maximum_flow(network: Network, everyone: Ints, senders: Ints, cancelled: Ma
         view = 1 - view
         if not _search(network, view, active[:count], arcs[retired:used]):
             break
-        kept = np.int64(0)
+        kept = integer(0)
         for point in active[:count]:
             active[kept] = point
             kept += level[point] != UNREACHED
@@ -147,7 +147,7 @@ def _search(network: Network, view: int, active: Ints, arcs: Ints) -> bool:
     """Breadth first from the senders with flow to spare. Does it reach any unmet demand?"""
     ranks, side, spare, level = network.ranks[view], network.side, network.spare, network.level
     queue, receivers = np.empty(len(active), np.int64), np.empty(len(active), np.int64)
-    queued = slots = np.int64(0)
+    queued = slots = integer(0)
     for position in range(len(active)):
         point = _upward(active, view, position)
         level[point] = UNREACHED
@@ -163,7 +163,7 @@ def _search(network: Network, view: int, active: Ints, arcs: Ints) -> bool:
     next_in = _list_incoming(network, view, active, arcs)
     found, done = False, 0
     while done < queued:
-        sender, slot = queue[done], np.int64(-1)
+        sender, slot = queue[done], integer(-1)
         done += 1
         while True:
             slot = next_above(tree, ranks, sender, slot + 1, slots)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monoopt.arrays import Ints
-from monoopt.compiled import inner, kernel, subroutine
+from monoopt.compiled import inner, integer, kernel, subroutine
 from monoopt.order.lanes import SHIFT, WIDTH, at_least, first_lane, greatest
 
 LAST = WIDTH - 1
@@ -132,7 +132,7 @@ def first_below(ranks: Ints, points: Ints, candidates: Ints, witness: Ints) -> N
     for candidate in candidates:
         if witness[candidate] >= 0:  # whatever is above it has been claimed with it
             continue
-        slot = np.int64(-1)
+        slot = integer(-1)
         while True:
             slot = next_above(tree, ranks, candidate, slot + 1, len(points))
             if slot < 0:

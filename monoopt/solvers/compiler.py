@@ -119,7 +119,8 @@ class _Objective:
         self.polynomial: list[Any] = []
 
     def add(self, term: Any, factor: float) -> None:
-        kind, args = type(term), getattr(term, "args", ())
+        kind = type(term)
+        args: Any = getattr(term, "args", ())
         if factor == 0:
             return
         if kind is numeric_expr.SumExpression or (args and term.is_named_expression_type()):

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -84,6 +83,7 @@ class Session:
         for name in formulation.integral:
             self._integer[listed.columns(model.component(name).values())] = True
         self._highs: Any = None
+        self._scaled: Scaled
         self._added: list[Rows] = []
         self._program: Program | None = None
         if solver in (*SOLVERS, "none"):
@@ -115,6 +115,12 @@ class Session:
             solution.load()
             solution.objective = float(pyo.value(self._listed.objective))
         return solution
+
+    def tangents(self) -> Outcome:
+        """The optimum of a model with squares or logarithms, with the tangents that prove it."""
+        assert self._program is not None
+        scaled = Scaled(self._program._replace(integer=self._integer))
+        return scaled.restore(tangents.minimise(scaled.program, self._request))
 
     def _is_fractional(self, outcome: Outcome) -> bool:
         values = outcome.x[self._integer]
@@ -169,4 +175,4 @@ def _solve_afresh(program: Program, request: Request) -> Outcome:
         except SolverError as error:  # the active-set method sometimes gives up; tangents do not
             if isinstance(error, TimeLimitError):
                 raise
-    return tangents.minimise(program, curves, partial(solve_directly, request=request))
+    return tangents.minimise(program, request)

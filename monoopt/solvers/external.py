@@ -26,6 +26,10 @@ _CAUSES = {
     _Ending.unbounded: "unbounded",
     _Ending.maxTimeLimit: "time limit",
 }
+_GLPK_SAYS = {  # after its presolver has run, Pyomo reports both as "other"
+    "LP HAS NO PRIMAL FEASIBLE SOLUTION": "infeasible",
+    "LP HAS UNBOUNDED PRIMAL SOLUTION": "unbounded",
+}
 _ONE_AT_A_TIME = threading.Lock()  # interfaces that run in this process redirect its output
 
 
@@ -81,7 +85,9 @@ def _run(interface: Any, listed: Listing, request: Request) -> Outcome:
     if not pyo.check_optimal_termination(results):
         request.seconds_left()  # CBC reports a time limit as almost anything else
         ending = results.solver.termination_condition
-        raise request.failure(_CAUSES.get(ending) or str(ending))
+        log = getattr(interface, "_log", None) or ""
+        said = [cause for words, cause in _GLPK_SAYS.items() if words in log]
+        raise request.failure(_CAUSES.get(ending) or (said[0] if said else str(ending)))
     model.solutions.load_from(results)
     x = np.array([_value(variable) for variable in listed.variables], dtype=float)
     if not linear:

@@ -5,14 +5,13 @@ optimum is thus a lower bound, and the true objective there an upper bound; tang
 until the two meet.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.sparse import block_array, csr_array
 
 from monoopt.arrays import Floats, Mask
 from monoopt.errors import InfeasibleError, SolverError
-from monoopt.solvers.program import Curves, Outcome, Program, Rows, Tangents
+from monoopt.solvers.program import Curves, Outcome, Program, Request, Rows, Tangents
+from monoopt.solvers.registry import solve_directly
 
 GAP = 1e-6
 MAX_ROUNDS = 60
@@ -23,14 +22,16 @@ _ON_SQUARES = np.array([-1e4, -1, -0.25, -0.05, 0, 0.05, 0.25, 1, 1e4])
 _ON_LOGS = np.array([1e-4, 0.01, 0.05, 0.15, 0.3, 0.5, 0.75, 1, 1e4])
 
 
-def minimise(program: Program, curves: Curves, solve: Callable[[Program], Outcome]) -> Outcome:
-    """Solve to a relative gap of `GAP`, given a way to solve linear programs."""
+def minimise(program: Program, request: Request) -> Outcome:
+    """Solve a program that has curves to a relative gap of `GAP`."""
+    curves = program.curves
+    assert curves is not None
     terms, columns = np.arange(len(curves.weight)), len(program.cost)
     starts = np.where(curves.is_log[:, None], _ON_LOGS, _ON_SQUARES)
     tangents = Tangents(terms.repeat(starts.shape[1]), starts.ravel())
     centre = curves.is_log.astype(float)
     for _ in range(MAX_ROUNDS):
-        outcome = solve(_envelope(program, curves, tangents, centre))
+        outcome = solve_directly(_envelope(program, curves, tangents, centre), request)
         x = outcome.x[:columns].clip(program.lower, program.upper)
         centre = curves.arguments(x)
         shortfall = curves.height(terms, centre) - _highest(curves, tangents, centre)
@@ -40,7 +41,9 @@ def minimise(program: Program, curves: Curves, solve: Callable[[Program], Outcom
             duals = None if outcome.duals is None else outcome.duals[: len(program.rows.lower)]
             return Outcome(x, duals, max(GAP * shortfall.sum() / allowed, 0.0), tangents)
         worth_cutting = shortfall > (allowed if np.isfinite(allowed) else GAP) / (4 * len(terms))
-        tangents = _refine(curves, tangents, centre, worth_cutting)
+        before, tangents = tangents, _refine(curves, tangents, centre, worth_cutting)
+        if len(tangents.at) == len(before.at):
+            break
     if not np.isfinite(objective):
         raise InfeasibleError("The model is infeasible: it forces a logarithm of zero.")
     raise SolverError(

@@ -1,0 +1,75 @@
+"""Building and solving the Pyomo models: against other ways to write them, and on each solver."""
+
+import cvxpy as cp
+import numpy as np
+import pyomo.environ as pyo
+from common import header, increasing, row, timed
+
+import monoopt as mo
+from monoopt.data import read_classes
+
+FACTORIES = [
+    "monotone_approximation",
+    "max_flow",
+    "interval_loss",
+    "isotonic_regression",
+    "multiclass_mle",
+]
+
+
+def every_pair(X, y):
+    """(3.11) as it is printed: a constraint for each comparable pair of rows and threshold."""
+    rows, ks = range(len(y)), range(2, y.max() + 1)
+    pairs = [(i, j) for i, j in np.argwhere((X[:, None] >= X).all(axis=2)).tolist() if i != j]
+    model = pyo.ConcreteModel()
+    model.d = d = pyo.Var(rows, ks, bounds=(0, 1))
+    model.loss = pyo.Objective(expr=sum(1 - d[i, k] if y[i] >= k else d[i, k] for i, k in d))
+    model.monotone = pyo.Constraint(pairs, ks, rule=lambda _, i, j, k: d[i, k] >= d[j, k])
+    model.nested = pyo.Constraint(rows, ks[:-1], rule=lambda _, i, k: d[i, k] >= d[i, k + 1])
+    pyo.SolverFactory("highs").solve(model)
+    return pyo.value(model.loss)
+
+
+def on_cover_arcs(total, arcs):
+    """(3.11) in CVXPY on HiGHS, given each distinct row's loss per class and the cover arcs."""
+    d = cp.Variable((len(total), total.shape[1] - 1), bounds=[0, 1])
+    loss = cp.Minimize(total[:, 0].sum() + cp.sum(cp.multiply(np.diff(total), d)))
+    return cp.Problem(loss, [d[arcs[:, 1]] >= d[arcs[:, 0]], d[:, :-1] >= d[:, 1:]]).solve(cp.HIGHS)
+
+
+def against_peers():
+    header("table", "reduced model, s", "every pair, s", "ratio", "CVXPY, s", "ratio")
+    for name in ("windsor", "esl", "lev", "car"):
+        X, y = increasing(name)
+        sample, classes = read_classes(X, y), np.unique(y)
+        given = sample.class_weights() @ abs(classes - classes[:, None]), sample.order.cover_arcs()
+        ours, solution = timed(
+            lambda X=X, y=y: mo.solve(mo.models.monotone_approximation(X, y, reduce=True)), 20
+        )
+        naive, naive_loss = timed(lambda X=X, y=y: every_pair(X, y))
+        cvxpy, cvxpy_loss = timed(lambda given=given: on_cover_arcs(*given), 20)
+        assert np.allclose([naive_loss, cvxpy_loss], solution.objective)
+        row(name, ours, naive, naive / ours, cvxpy, cvxpy / ours)
+
+
+def on_each_solver():
+    X, y = increasing("windsor")
+    solvers = mo.available_solvers()
+    header("windsor, seconds to solve", "constraints", *solvers)
+    rng = np.random.default_rng(0)
+    cones = 1 * (X[:, None] >= X[rng.choice(len(X), 100)]).all(axis=2)
+    models = {
+        name + ", reduced" * reduce: getattr(mo.models, name)(X, y, reduce=reduce)
+        for name in FACTORIES
+        for reduce in (False, True)
+    }
+    models["lpboost_dual, 100 rules"] = mo.models.lpboost_dual(cones, np.where(y > 2, 1, -1))
+    for name, model in models.items():
+        times = [timed(lambda m=model, s=solver: mo.solve(m, s), 3)[0] for solver in solvers]
+        row(name, f"{model.nconstraints():,}", *times)
+
+
+if __name__ == "__main__":
+    mo.relabel([0, 1], [1, 0], solver="highs")  # compile first
+    against_peers()
+    on_each_solver()

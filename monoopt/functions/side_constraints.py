@@ -1,0 +1,142 @@
+"""The common edits to a relabelling: pinned rows, a budget of changes, bounds on class sizes."""
+
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from monoopt.arrays import Floats, Ints
+from monoopt.data import ClassSample
+from monoopt.errors import InfeasibleError, InputError, plain
+from monoopt.losses import Loss, is_v_shaped, loss_matrix, savings
+from monoopt.reduction import Bounds, bounds_of
+
+SLACK = 1e-9  # relative; sums of fractional weights are not exact
+
+
+def pin_bounds(sample: ClassSample, pinned: Mapping[Any, Any]) -> Bounds:
+    """The classes that the pins leave open to each point. Raises if two pins contradict."""
+    pins = _items(pinned, "pinned", "rows to their labels")
+    rows = np.array([_position(sample, key) for key, _ in pins], dtype=np.int64)
+    codes = np.array([sample.classes.code(label) for _, label in pins], dtype=np.int64)
+    order, points = sample.order, sample.point[rows]
+    lowest, highest = Bounds.unreduced(sample)
+    np.maximum.at(lowest, points, codes)
+    np.minimum.at(highest, points, codes)
+    bounds = Bounds(order.max_below(lowest), order.min_above(highest))
+    for high in (codes < bounds.lower[points]).nonzero()[0][:1]:
+        low = ((order.first_above(points[[high]])[points] >= 0) & (codes > codes[high])).argmax()
+        (high_row, high_label), (low_row, low_label) = pins[high], pins[low]
+        raise InfeasibleError(
+            f"The pins contradict each other: row {plain(high_row)!r} is at least as good as row "
+            f"{plain(low_row)!r}, but they are pinned to {plain(high_label)!r} and "
+            f"{plain(low_label)!r}."
+        )
+    return bounds
+
+
+class Quotas:
+    """Limits on totals over the rows. Each row counts with its weight."""
+
+    def __init__(self, sample: ClassSample, max_changes: Any, class_sizes: Any) -> None:
+        self.sample = sample
+        self.max_changes = _amount(max_changes, "max_changes", np.inf)
+        self.sizes: dict[int, tuple[float, float]] = {}
+        sizes = {} if class_sizes is None else class_sizes
+        for label, size in _items(sizes, "class_sizes", "classes to a size or (least, most)"):
+            what = f"The size of class {plain(label)!r}"
+            least, most = (
+                size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
+            )
+            limits = _amount(least, what, 0), _amount(most, what, np.inf)
+            self.sizes[sample.classes.code(label)] = limits
+
+    def __bool__(self) -> bool:
+        return self.max_changes < np.inf or bool(self.sizes)
+
+    def allow(self, labels: Ints) -> bool:
+        """Whether a class per point keeps to every limit."""
+        sample, labels = self.sample, labels[self.sample.point]
+        sizes = np.bincount(labels, sample.weights, len(sample.classes))
+        changes = sample.weights[labels != sample.labels].sum()
+        totals = [(changes, 0, self.max_changes), *((sizes[k], *s) for k, s in self.sizes.items())]
+        return all(a * (1 - SLACK) <= total <= b * (1 + SLACK) for total, a, b in totals)
+
+    def optima(self, loss: Loss, allowed: Bounds, solver: str) -> tuple[Bounds, str]:
+        """The optima with the lowest and the highest total of labels, and the solver used.
+
+        Limits on totals break total unimodularity, so this may take an integer program.
+        """
+        import pyomo.environ as pyo
+
+        from monoopt.models.approximation import approximation_model
+        from monoopt.models.ordering import Thresholds
+        from monoopt.solvers import solve
+
+        sample, n_classes = self.sample, len(self.sample.classes)
+        if not self.sizes and is_v_shaped(savings(loss, n_classes)):
+            # Moving a label towards its row's own changes no further row, so Theorem 3.5 holds.
+            allowed = bounds_of(sample, sample.labels).within(allowed)
+        thresholds = Thresholds(sample, allowed)
+        model = approximation_model(thresholds, loss_matrix(loss, n_classes))
+
+        def total(per_row: Floats, weight: float) -> Any:
+            """The weighted sum over rows of ``per_row[true class, new class]``."""
+            constant, cost = thresholds.costs(per_row / weight)
+            return constant + sum(c * model.d[v] for v, c in cost.items())
+
+        def limit(least: float, per_row: Floats, most: float) -> None:
+            unit = sample.weights.max()  # the solvers' tolerances are absolute
+            body = pyo.Expression(expr=total(per_row, unit))
+            model.add_component(f"total_{len(model.quotas)}", body)
+            model.quotas.add((least / unit, body, None if most == np.inf else most / unit))
+
+        model.quotas = pyo.ConstraintList()
+        classes = np.eye(n_classes)
+        if self.max_changes < np.inf:
+            limit(0, 1 - classes, self.max_changes)
+        for code, (least, most) in self.sizes.items():
+            limit(least, classes[[code] * n_classes], most)
+        try:
+            best = solve(model, solver)
+        except InfeasibleError:
+            raise InfeasibleError(f"No monotone relabelling keeps to {self._wording()}.") from None
+        matrix = loss_matrix(loss, n_classes)
+        step = matrix.max() or 1.0
+        limit(0, matrix / step, best.objective / step * (1 + SLACK))
+        model.loss.expr = sum(model.label.values())
+        extremes = []
+        for model.loss.sense in (pyo.minimize, pyo.maximize):
+            extremes.append(thresholds.classes(solve(model, solver).values(model.d)))
+        return Bounds(*extremes), best.solver
+
+    def _wording(self) -> str:
+        asked = [f"max_changes={self.max_changes:g}"] * (self.max_changes < np.inf)
+        return " and ".join(asked + ["these class_sizes"] * bool(self.sizes))
+
+
+def _items(mapping: Any, name: str, content: str) -> list[tuple[Any, Any]]:
+    if not hasattr(mapping, "items"):
+        raise InputError(f"{name} must map {content}, not be {type(mapping).__name__}.")
+    return list(mapping.items())
+
+
+def _amount(value: Any, name: str, default: float) -> float:
+    if value is None:
+        return default
+    if not isinstance(value, Real) or not float(value) >= 0:
+        raise InputError(f"{name} must be a number from 0, not {value!r}.")
+    return float(value)
+
+
+def _position(sample: ClassSample, key: Any) -> int:
+    """A row is named as in the result: by its index label if pandas came in, else by position."""
+    if sample.index is None:
+        if isinstance(key, Integral) and 0 <= int(key) < len(sample.labels):
+            return int(key)
+        raise InputError(f"pinned names row {key!r}, but rows are 0 to {len(sample.labels) - 1}.")
+    position = sample.index.get_loc(key) if key in sample.index else None
+    if not isinstance(position, Integral):
+        raise InputError(f"pinned names row {key!r}, which is not the index label of one row.")
+    return int(position)

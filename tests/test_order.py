@@ -1,0 +1,105 @@
+"""The compiled order against comparing all pairs, at sizes that fill leaves, branches and roots."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from brute_force import dominance
+
+import monoopt as mo
+from monoopt import compiled
+from monoopt.data import read_sample
+from monoopt.order import Blocks, GraphOrder, arcflow
+from monoopt.order import dominance as dominance_module
+
+
+def random_order(seed, rows):
+    rng = np.random.default_rng(seed)
+    columns = [1, 2, 3, 5, 9][seed % 5]
+    X = rng.integers(0, [3, 12, 10_000][seed % 3], (rows, columns)).astype(float)
+    directions = [1] * columns
+    if seed % 4 == 3:
+        X[rng.random(X.shape) < 0.02] = np.nan
+        X, directions = np.column_stack([X, rng.integers(0, 3, rows)]), [*directions, 0]
+    return X, directions, read_sample(X, directions), rng
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_points_are_the_distinct_rows_from_low_to_high(seed):
+    X, directions, sample, _ = random_order(seed, 300)
+    below, point = dominance(X, directions), sample.point
+    assert np.array_equal(point[:, None] == point, below & below.T)
+    assert (point[:, None] <= point)[below].all()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_cover_arcs_and_extremes_match_the_definition(seed):
+    X, directions, sample, rng = random_order(seed, 400)
+    order, below = sample.order, dominance(X[sample.first_row], directions)
+    strictly = (below & ~np.eye(order.size, dtype=bool)).astype(np.float32)
+    covers = np.argwhere((strictly > 0) & (strictly @ strictly == 0))
+    assert order.cover_arcs().tolist() == covers.tolist()
+    values, among = rng.integers(0, 50, order.size), rng.random(order.size) < 0.3
+    for same in (order, GraphOrder(order.size, covers)):
+        highest = np.where(below.T & among, values, -1).max(axis=1)
+        lowest = np.where(below & among, values, 99).min(axis=1)
+        assert np.array_equal(same.max_below(values, among, -1), highest)
+        assert np.array_equal(same.min_above(values, among, 99), lowest)
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_both_cuts_match_networkx(seed):
+    *_, sample, rng = random_order(seed, 200)
+    order, arcs = sample.order, sample.order.cover_arcs()
+    gain = rng.integers(-3, 4, order.size)
+
+    def smallest(gain, arcs):
+        network = nx.DiGraph(arcs.tolist())
+        network.add_nodes_from(["s", "t", *range(order.size)])
+        for point, nudged in enumerate((gain * 1000 - 1).tolist()):
+            network.add_edge(*(("s", point) if nudged > 0 else (point, "t")), capacity=abs(nudged))
+        return np.isin(range(order.size), list(nx.minimum_cut(network, "s", "t")[1][0] - {"s"}))
+
+    wanted = [smallest(gain, arcs), ~smallest(-gain, arcs[:, ::-1])]
+    assert np.array_equal(order.best_upper_sets(Blocks.single(order.size), gain), wanted)
+    assert np.array_equal(arcflow.best_upper_sets(arcs, gain), wanted)
+    any_start = rng.integers(0, 3, len(arcs))
+    assert np.array_equal(arcflow.best_upper_sets(arcs, gain, any_start), wanted)
+
+
+@pytest.mark.parametrize("seed", [2, 11, 13, 17])
+def test_the_cut_without_arcs_matches_the_cut_on_arcs_on_large_tables(seed):
+    *_, sample, rng = random_order(seed, 12_000)
+    order = sample.order
+    gain = rng.integers(-(10 ** (seed % 7)), 10 ** (seed % 7) + 1, order.size)
+    wanted = arcflow.best_upper_sets(order.cover_arcs(), gain)
+    assert np.array_equal(order.best_upper_sets(Blocks.single(order.size), gain), wanted)
+
+
+def test_a_tree_with_several_roots():
+    y = np.random.default_rng(0).integers(0, 10**6, 600_000) + np.arange(600_000) * 50
+    order = read_sample(np.arange(len(y))).order
+    assert np.array_equal(order.max_below(y), np.maximum.accumulate(y))
+    assert len(order.cover_arcs()) == len(y) - 1
+    gain = np.where(y > np.median(y), 1, -1)
+    tails = np.append(gain[::-1].cumsum()[::-1], 0)
+    best = (tails == tails.max()).nonzero()[0]
+    found = order.best_upper_sets(Blocks.single(order.size), gain)
+    assert (found.smallest.argmax(), found.largest.argmax()) == (best[-1], best[0])
+
+
+def test_the_answer_is_the_same_on_any_number_of_threads(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.random((20_000, 3))
+    y = X.sum(axis=1) + rng.normal(size=len(X))
+    fits = []
+    for threads in (1, 3):
+        for module in (compiled, dominance_module):
+            monkeypatch.setattr(module, "thread_count", lambda threads=threads: threads)
+        fits.append(mo.isotonic_regression(X, y).fitted)
+    assert np.array_equal(*fits)
+
+
+def test_hasse_diagram_is_a_dag_on_row_positions():
+    diagram = mo.hasse_diagram([[2, 0], [1, 5], [2, 0], [3, 0]], directions=[1, -1])
+    assert sorted(diagram.edges) == [(0, 3), (1, 0)]
+    assert dict(diagram.nodes(data="rows")) == {0: [0, 2], 1: [1], 3: [3]}
