@@ -18,6 +18,7 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 import monoopt
+from monoopt.algorithms.extension import Extension, Steps
 from monoopt.atomic import replacing
 from monoopt.data import Cells, Classes, Column, Schema
 from monoopt.errors import InputError, plain
@@ -40,7 +41,19 @@ ESTIMATORS: dict[str, tuple[str, ...]] = {
     "IsotonicSeparationClassifier": ("baselines",),
 }
 
-_RECORDS = (Cells, Classes, Column, Condition, LinearLoss, Ramp, Rule, RuleSet, Schema)
+_RECORDS = (
+    Cells,
+    Classes,
+    Column,
+    Condition,
+    Extension,
+    LinearLoss,
+    Ramp,
+    Rule,
+    RuleSet,
+    Schema,
+    Steps,
+)
 
 # What JSON lacks, by type: how to take a value apart, and how to put it together again.
 _VALUES: dict[type, tuple[Callable[[Any], Any], Callable[[Any], Any]]] = {

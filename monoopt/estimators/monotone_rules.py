@@ -23,7 +23,7 @@ class MonotoneRuleClassifier(RuleClassifier):
     A higher ``penalty`` gives fewer and shorter rules. A fit that has not converged after
     ``max_rounds`` rounds of new rules warns; ``n_iter_`` counts them. ``verbose`` shows progress.
 
-    >>> X = [[size, age] for size in range(6) for age in range(6)]
+    >>> X = [[size, age] for size in range(6) for age in range(6)] * 5
     >>> y = ["good" if size >= 3 and age <= 2 else "poor" for size, age in X]
     >>> model = MonotoneRuleClassifier(directions=[1, -1], classes=["poor", "good"]).fit(X, y)
     >>> model.rules_.text(model.rules_[0])

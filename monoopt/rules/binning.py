@@ -29,6 +29,9 @@ class Points(NamedTuple):
         sample, edges, rows = encoding.sample, [], []
         for column, ranks in encoding.features:
             levels = encoding.levels[column]
+            if column in encoding.doubtful:  # they are neighbours, and are never parted
+                doubtful = encoding.doubtful[column]
+                ranks = np.where(doubtful, ranks.min(where=doubtful, initial=len(ranks)), ranks)
             weights = np.bincount(ranks, levels.weights)
             edges.append(_bin_starts(weights, ranks[-1]))
             starts_here = np.zeros(len(weights), dtype=np.uint8)

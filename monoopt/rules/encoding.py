@@ -15,7 +15,9 @@ from monoopt.order.layout import dense_ranks
 from monoopt.rules.parts import Condition, Ramp, Rule
 from monoopt.rules.rule_set import RuleSet
 
-TRUSTED_ROWS = 20  # a category with fewer rows, and under a twentieth of all, has no reliable mean
+MANY_ROWS, LARGE_SHARE = 100, 0.05  # a category with either is never doubtful
+PRIOR_ROWS = 10
+MOST_ROWS = 1e9
 
 
 class Levels(NamedTuple):
@@ -55,10 +57,11 @@ class Encoding:
         self.sample, self.target = sample, target
         self.levels: list[Levels] = []
         self.features: list[Feature] = []
+        self.doubtful: dict[int, Mask] = {}  # by unordered column; their order means nothing
         for position, column in enumerate(sample.schema.columns):
             levels = _levels(sample.cells[position], column, sample.weights)
             if column.direction == 0:
-                rising = _by_mean_class(levels, sample)
+                rising, self.doubtful[position] = _by_mean_class(levels, sample)
                 readings = [rising, rising.max() - rising]
             else:
                 count = len(levels.values)
@@ -164,6 +167,12 @@ class Encoding:
         return Condition(position, "<=", low, missing)
 
 
+def weight_of_a_row(weights: Floats) -> float:
+    """Weights count rows, unless they average under 1, or are so large that a prior would vanish."""
+    total = weights.sum()
+    return float(total / total.clip(len(weights), MOST_ROWS))
+
+
 def _passes(ranks: Ints, cut: float, upward: bool) -> Mask:
     return ranks >= math.ceil(cut) if upward else ranks <= math.floor(cut)
 
@@ -185,19 +194,24 @@ def _levels(cells: Cells, column: Column, weights: Floats) -> Levels:
     return Levels(values, of_row, np.asarray(np.bincount(of_row, weights, len(values) + 1), float))
 
 
-def _by_mean_class(levels: Levels, sample: ClassSample) -> Ints:
-    """A rank per category, so that a cut parts the good ones from the bad.
+def _by_mean_class(levels: Levels, sample: ClassSample) -> tuple[Ints, Mask]:
+    """A rank per category, so that a cut parts the good from the bad, and which are doubtful.
 
-    Rare ones go in the middle: ranked by their own labels, they would give those labels away.
+    A category is doubtful if it is small and its mean class is more noise than signal, by a one-way
+    analysis of variance. Those go in the middle: ranked by their means, they would give their
+    rows' labels away.
     """
-    weights, size = sample.weights, len(levels.values) + 1
+    weights = sample.weights / weight_of_a_row(sample.weights)
     centred = sample.labels - np.average(sample.labels, weights=weights)
-    weight = levels.weights
-    rows = np.maximum(weight, np.bincount(levels.of_row, minlength=size))
-    trusted = (rows >= TRUSTED_ROWS) | (weight * TRUSTED_ROWS >= weights.sum())
-    total = np.bincount(levels.of_row, weights * centred, size)
-    mean = np.divide(total, weight, out=np.zeros(size), where=trusted)
-    return mean.round(9).argsort(kind="stable").argsort()
+    size = len(levels.weights)
+    rows, sums = (np.bincount(levels.of_row, v, size) for v in (weights, weights * centred))
+    means = np.divide(sums, rows, out=np.zeros(size), where=rows > 0)
+    total, groups = rows.sum(), np.count_nonzero(rows)
+    squares, between = weights @ centred**2, sums @ means
+    noise = (squares - between + PRIOR_ROWS * squares / total) / (total - groups + PRIOR_ROWS)
+    signal = (between - (groups - 1) * noise) / total
+    doubtful = (rows < min(MANY_ROWS, LARGE_SHARE * total)) & (rows * signal <= noise)
+    return np.lexsort((doubtful, np.where(doubtful, 0, means.round(9)))).argsort(), doubtful
 
 
 def _around_the_middle(low: Any, high: Any) -> tuple[Any, Any]:

@@ -15,22 +15,21 @@ from threadpoolctl import ThreadpoolController
 from monoopt.arrays import Array, Floats
 from monoopt.rules.binning import WIDTH, Points, Ramps
 from monoopt.rules.climbing import best_rules
-from monoopt.rules.encoding import Encoding
+from monoopt.rules.encoding import Encoding, weight_of_a_row
 from monoopt.rules.newton import ONE, Logistic, Parts
 from monoopt.rules.parts import Rule
 from monoopt.rules.rule_set import RuleSet
 from monoopt.rules.thinning import thinned
 
-OWN_COST = 1.5  # per condition of a rule that serves one threshold; a shared one costs 1
-RIDGE = 0.03
-TYPICAL_NOISE, LEAST_NOISE = 0.4, 0.1  # in classes; the penalty is in proportion to the noise
+OWN_COST = 2.0  # per condition of a rule that serves one threshold; a shared one costs 1
+RIDGE = 0.015
+TYPICAL_NOISE, LEAST_NOISE = 0.4, 0.32  # in classes; the penalty is in proportion to the noise
 MARGIN = 1.02  # by which a part's slope must beat its cost
-FIRST_RAMPS, NEW_RAMPS, NEW_RULES = 50, 10, 15
+FIRST_RAMPS, NEW_RAMPS, NEW_RULES = 50, 10, 20
 SEARCH_POINTS, SEARCH_STARTS = 2_048, 8
 SEARCHED_THRESHOLDS = 10  # per round; with more, they take turns
-ROUND_TOLERANCE, LEAST_FALL = 2e-4, 0.1  # a round must lower the loss by this share, plus this
+ROUND_TOLERANCE, LEAST_FALL = 2e-4, 0.5  # a round must lower the loss by this share, plus this
 FIRST_STEPS, LAST_STEPS = 3, 20
-HEAVIEST = 1e9  # total weight; past it the penalty would be lost in rounding
 
 _blas = cache(ThreadpoolController)
 
@@ -69,9 +68,7 @@ class _Growth:
         self.points = Points.of(encoding)
         self.ramps = Ramps.of(encoding, self.points)
         self.widths = np.array([len(edges) for edges in self.points.edges])
-        weights = encoding.sample.weights
-        total = weights.sum()  # weights count rows, unless they average under 1
-        self.model = Logistic(self.points.counts / (total / total.clip(len(weights), HEAVIEST)))
+        self.model = Logistic(self.points.counts / weight_of_a_row(encoding.sample.weights))
         self.members: list[Found | int] = []  # the parts after the intercepts; a ramp by its number
         self._add_ramps(self._residuals(), ~self.ramps.partial, FIRST_RAMPS)
         self._descend(FIRST_STEPS)

@@ -8,6 +8,8 @@ import numpy as np
 from monoopt.arrays import Array, Floats, Mask
 from monoopt.data import Cells, Column
 
+MOST_NAMED = 20  # categories spelled out in one condition
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -39,7 +41,9 @@ class Condition:
         elif len(self.value) == 1:
             test = f"{'is' if self.relation == 'in' else 'is not'} {spelled(self.value[0], column)}"
         else:
-            test = f"{self.relation} {{{', '.join(spelled(v, column) for v in self.value)}}}"
+            named = ", ".join(spelled(value, column) for value in self.value[:MOST_NAMED])
+            more = len(self.value) - MOST_NAMED
+            test = f"{self.relation} {{{named}{f' and {more:,} more' if more > 0 else ''}}}"
         stated = f"{name_of(column)} {test}"
         return f"({stated} or missing)" if self.missing else stated
 

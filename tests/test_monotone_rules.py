@@ -1,0 +1,204 @@
+import numpy as np
+import pandas as pd
+import pytest
+from estimator_contract import DIRECTIONS, RuleContract, houses
+from scipy.optimize import minimize
+from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.model_selection import KFold, cross_val_score
+from tables import load
+
+import monoopt as mo
+from monoopt.rules import binning, newton
+from monoopt.rules.climbing import MOST_CONDITIONS, best_rules
+from monoopt.rules.thinning import thinned
+
+
+class TestMonotoneRuleClassifier(RuleContract):
+    estimator = mo.MonotoneRuleClassifier()
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_climbs_end_at_local_optima(seed):
+    rng = np.random.default_rng(seed)
+    widths = rng.integers(2, 7, 1 + seed % 8)
+    bins = rng.integers(0, widths[:, None], (len(widths), 200)).astype(np.uint8)
+    values = rng.normal(size=200) - 0.2 * (seed % 3 - 1)
+    rules, scores = best_rules(bins, widths, np.arange(200), values, len(widths))
+    assert scores.max() > 0
+
+    def score(side, rule):
+        turned = widths[:, None] - 1 - bins if side else bins
+        covered = (turned >= rule[:, None]).all(axis=0)
+        return (1 - 2 * side) * values[covered].sum() / np.count_nonzero(rule)
+
+    for side, start in np.argwhere(scores > 0):
+        rule = rules[side, start]
+        assert scores[side, start] == pytest.approx(score(side, rule))
+        for feature, cut in ((j, cut) for j, width in enumerate(widths) for cut in range(width)):
+            moved = np.where(np.arange(len(rule)) == feature, cut, rule)
+            if 0 < np.count_nonzero(moved) <= MOST_CONDITIONS:
+                assert score(side, moved) <= scores[side, start] + 1e-6
+
+
+def test_thinning_keeps_every_running_sum():
+    values = np.random.default_rng(0).standard_t(2, 20_000)
+    points, kept, step = thinned(values, 500)
+    assert len(points) <= 502
+    assert abs(np.bincount(points, kept, len(values)).cumsum() - values.cumsum()).max() <= step
+
+
+@pytest.mark.parametrize(("classes", "size"), [(2, 50), (4, 80), (3, 5_000)])
+def test_newton_reaches_the_optimum_of_a_general_solver(classes, size):
+    rng = np.random.default_rng(size)
+    values, signs = rng.random((9, size)) < 0.4, rng.choice([-1.0, 1.0], 9)
+    scopes, costs, ridges = rng.integers(0, classes, 9), rng.random(9), np.full(9, 0.05)
+    labels = np.digitize(signs[:5] @ values[:5] + rng.normal(size=size), np.arange(classes - 1))
+    model = newton.Logistic(np.eye(classes)[labels].T.copy())
+    model.add(newton.Parts(values * np.uint16(newton.ONE), scopes, signs, costs, ridges))
+    for _ in range(30):
+        model.step()
+    thresholds = np.arange(1, classes)[:, None]
+
+    def objective(coefficients):
+        intercepts, weights = np.split(coefficients, [classes - 1])
+        moves = (scopes == 0) | (scopes == thresholds)
+        scores = intercepts[:, None] + (moves * signs * weights) @ values
+        loss = np.logaddexp(0, np.where(labels >= thresholds, -scores, scores)).sum()
+        return loss + costs @ weights + ridges @ weights**2
+
+    bounds = [(None, None)] * (classes - 1) + [(0, None)] * 9
+    best = minimize(objective, np.zeros(len(bounds)), bounds=bounds)
+    assert (model.weights[classes - 1 :] >= 0).all()
+    assert objective(model.weights) == pytest.approx(best.fun, abs=1e-3)
+
+
+@pytest.mark.parametrize(("name", "most"), [("car", 0.035), ("esl", 0.35), ("nursery", 0.003)])
+def test_error_on_real_tables(name, most):
+    X, y, directions = load(name)
+    model, folds = (
+        mo.MonotoneRuleClassifier(directions=directions),
+        KFold(5, shuffle=True, random_state=0),
+    )
+    assert -cross_val_score(model, X, y, cv=folds, scoring="neg_mean_absolute_error").mean() < most
+
+
+def test_probabilities_approach_the_truth():
+    rng = np.random.default_rng(0)
+    X = rng.random((20_000, 3))
+    X[rng.random(len(X)) < 0.1, 2] = np.nan
+    truth = expit(2 * ((X[:, 0] > 0.5) & (X[:, 1] < 0.6)) + 3 * np.nan_to_num(X[:, 2]) - 2)
+    model = mo.MonotoneRuleClassifier(directions=[1, -1, 1]).fit(X, rng.random(len(X)) < truth)
+    assert abs(model.predict_proba(X)[:, 1] - truth).mean() < 0.025
+    assert len(model.rules_.parts) < 80
+
+
+def test_an_identifier_column_is_not_learned():
+    X, y = houses(600)
+    model = mo.MonotoneRuleClassifier(directions=DIRECTIONS | {"id": 0})
+    model.fit(X.assign(id=np.random.default_rng(0).permutation(600)), y)
+    assert " id " not in str(model.rules_)
+
+
+def test_many_categories_are_grouped():
+    rng = np.random.default_rng(0)
+    shop, good = rng.integers(0, 300, 2_000), rng.random(300) < 0.5
+    X = pd.DataFrame({"shop": [f"s{number}" for number in shop]})
+    model = mo.MonotoneRuleClassifier(directions=0).fit(X, good[shop])
+    assert model.score(X, good[shop]) > 0.99
+    assert len(model.rules_) <= 6
+
+
+def test_row_order_and_repetition_do_not_matter():
+    X, y = houses(300)
+    weights = np.arange(300) % 3
+    rows = np.random.default_rng(0).permutation(np.arange(300).repeat(weights))
+    model = mo.MonotoneRuleClassifier(directions=DIRECTIONS)
+    weighted = str(model.fit(X, y, weights).rules_)
+    assert str(model.fit(X.iloc[rows], y.iloc[rows]).rules_) == weighted
+
+
+@pytest.mark.parametrize("weight", [1e-200, 1 / 150, 1e200])
+def test_weights_of_any_scale(weight):
+    X, y = houses()
+    model = mo.MonotoneRuleClassifier(directions=DIRECTIONS).fit(X, y, np.full(150, weight))
+    assert model.score(X, y) > 0.8
+
+
+def test_penalty_trades_size():
+    X, y = houses(500)
+    light, heavy = (mo.MonotoneRuleClassifier(directions=DIRECTIONS, penalty=p) for p in (0.5, 5))
+    assert len(heavy.fit(X, y).rules_) < len(light.fit(X, y).rules_) / 2
+
+
+def test_limit_warns_and_progress_shows(capsys):
+    model = mo.MonotoneRuleClassifier(directions=DIRECTIONS, max_rounds=1)
+    with pytest.warns(ConvergenceWarning, match="max_rounds=1"):
+        model.fit(*houses())
+    assert capsys.readouterr().err == ""
+    model.set_params(max_rounds=100, verbose=True).fit(*houses())
+    assert f"{model.n_iter_}round" in capsys.readouterr().err
+
+
+def test_an_interrupted_fit_leaves_no_trace(monkeypatch):
+    X, y = houses()
+    fresh, fitted = (mo.MonotoneRuleClassifier(directions=DIRECTIONS) for _ in range(2))
+    expected = fitted.fit(X, y).predict(X)
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(newton.Logistic, "step", interrupt)
+    for model in fresh, fitted:
+        with pytest.raises(KeyboardInterrupt):
+            model.fit(X, y.cat.codes)
+    assert (fitted.predict(X) == expected).all()
+    with pytest.raises(NotFittedError):
+        fresh.predict(X)
+
+
+@pytest.mark.parametrize(
+    "parameters", [{"penalty": 0}, {"penalty": "1"}, {"max_rounds": 0}, {"max_rounds": 2.5}]
+)
+def test_bad_parameters_are_named(parameters):
+    with pytest.raises(mo.InputError, match=next(iter(parameters))):
+        mo.MonotoneRuleClassifier(**parameters).fit([0, 1], [0, 1])
+
+
+def test_too_many_cells_are_refused(monkeypatch):
+    monkeypatch.setattr(binning, "MAX_CELLS", 100)
+    with pytest.raises(mo.LimitError, match="3 classes"):
+        mo.MonotoneRuleClassifier(directions=DIRECTIONS).fit(*houses())
+
+
+@pytest.mark.filterwarnings("ignore::monoopt.DirectionWarning")
+@pytest.mark.parametrize(
+    "column",
+    [
+        np.zeros(900),
+        np.full(900, np.nan),
+        np.where(np.arange(900) % 2, np.nan, 1.0),
+        np.where(np.arange(900) % 9, np.arange(900), np.nan),
+        np.r_[-np.inf, np.arange(898), np.inf],
+        np.r_[-1e308, np.arange(898), 1e308],
+        np.arange(900) * 1e-320,
+        np.exp(np.arange(900) / 2),
+        np.arange(900) > 400,
+        np.arange(900, dtype=np.float32) / 7,
+        np.arange(900).astype("timedelta64[h]"),
+        pd.date_range("2020-01-01", periods=900, tz="Europe/Warsaw"),
+        pd.array([None, *range(899)], dtype="Int64"),
+        pd.cut(np.arange(900), 5),
+    ],
+)
+@pytest.mark.parametrize("direction", [1, -1, 0])
+def test_awkward_columns(column, direction, tmp_path):
+    noise = np.random.default_rng(0).random(900)
+    X, y = pd.DataFrame({"odd": column, "noise": noise}), (np.arange(900) / 900 + noise) // 0.7
+    for estimator in mo.MonotoneRuleClassifier, mo.IsotonicClassifier:
+        model = estimator(directions=[direction, 1]).fit(X, y)
+        mo.save(model, tmp_path / "model.json")
+        loaded = mo.load(tmp_path / "model.json")
+        assert (loaded.predict_proba(X) == model.predict_proba(X)).all()
+        assert str(getattr(loaded, "rules_", "")) == str(getattr(model, "rules_", ""))
+        assert model.score(X, y) > 0.55
