@@ -162,7 +162,9 @@ def test_a_faulty_or_ambiguous_file_is_refused_with_its_cause(read, text, messag
         ("a,b\n1,x\n2,x\n5more,x\n", {"text": ["A"]}, "1"),
         ("a,b\né,x\n".encode("utf-16"), {"encoding": "utf-16"}, "é"),
         ("0,1,2\n5,3,4\n", {"header": True}, 5),
-        ("x,y\nz,w\n", {"header": False}, "x"),
+        ("x,,\nz,w,v\nz,w,v\n", {"header": False}, "x"),
+        ("a,,c\nx,y,z\nu,v,w\n", {}, "x"),
+        (",a\n0,x\n1,y\n", {}, 0),
         (gzip.compress(b"a,b\n1,2\n"), {"name": "table.CSV.gz"}, 1),
     ],
 )

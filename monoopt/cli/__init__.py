@@ -1,5 +1,7 @@
 """The command ``monoopt``. Each subcommand is the module of its name, imported when it runs."""
 
+import atexit
+import gc
 import importlib
 import io
 import json
@@ -17,9 +19,8 @@ FAILED, BAD_INPUT, INFEASIBLE, INTERRUPTED = 1, 2, 3, 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit code."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a console may lack some letter of the user's
-            stream.reconfigure(errors="backslashreplace")
+    if argv is None:
+        _prepare_process()
     arguments = build_parser().parse_args(argv)
     notes: list[str] = []
 
@@ -53,3 +54,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # a reader such as head has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def _prepare_process() -> None:
+    # Searching the libraries' objects for garbage, as they load and at exit, is a fifth of a run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a console may lack some letter of the user's
+            stream.reconfigure(errors="backslashreplace")

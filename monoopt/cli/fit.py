@@ -48,7 +48,8 @@ def run(arguments: Namespace) -> Answer:
     if not hasattr(model, "rules_"):
         return Answer(figures, aligned(lines))
     figures["rules"] = records(model.rules_.to_frame())
-    return Answer(figures, f"{model.rules_}\n\n{aligned(lines)}")
+    rules = model.rules_ if model.rules_.parts else "No rules: every row gets the same class."
+    return Answer(figures, f"{rules}\n\n{aligned(lines)}")
 
 
 def _fitted(learner: Any, problem: Problem) -> Any:

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from monoopt.errors import InputError, did_you_mean, listing
-from monoopt.files.header import HEAD_ROWS, find_header, has_header, numbered
+from monoopt.files.header import HEAD_ROWS, data_start, find_header
 from monoopt.files.notation import fold, tidy
-from monoopt.files.sheet import Options, Sheet, import_extra, unreadable
+from monoopt.files.sheet import Options, Sheet, import_extra, numbered, unreadable
 
 _ZERO_PADDED = re.compile("00+")  # the cell format that shows 7 as 007
 
@@ -28,13 +28,12 @@ def read_workbook(path: Path, wanted: Sequence[str], options: Options) -> Sheet:
         closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
     ):
         lines, rows = zip(*_rows(_choose_worksheet(book, wanted, options)), strict=True)
-    head = [list(map(tidy, row)) for row in rows[:HEAD_ROWS]]
-    start = find_header(head, wanted).row
-    frame = pd.DataFrame(rows[start:], dtype=object)
-    header = numbered(frame.shape[1])
-    if has_header(head[start], options):
-        header, frame, start = frame.iloc[0].tolist(), frame.iloc[1:], start + 1
-    frame = frame.infer_objects().set_axis(pd.Index(header, dtype=object), axis="columns")
+    width = max(map(len, rows))
+    cells = pd.DataFrame([row + [None] * (width - len(row)) for row in rows], dtype=object)
+    head = [list(map(tidy, row)) for row in cells.to_numpy()[:HEAD_ROWS]]
+    start, has_header = data_start(head, find_header(head, wanted).row, options)
+    header = cells.iloc[start - 1].tolist() if has_header else numbered(width)
+    frame = cells.iloc[start:].infer_objects().set_axis(pd.Index(header, object), axis="columns")
     sheet = Sheet.of_frame(frame, options, np.array(lines[start:]))
     sheet.unit = "row"
     return sheet

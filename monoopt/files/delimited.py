@@ -13,9 +13,9 @@ import pandas as pd
 
 from monoopt.arrays import Ints, Mask
 from monoopt.errors import InputError
-from monoopt.files.header import HEAD_ROWS, Header, find_header, has_header, numbered
+from monoopt.files.header import HEAD_ROWS, Header, data_start, find_header
 from monoopt.files.notation import MISSING, is_number, marks_shown, tidy
-from monoopt.files.sheet import Options, Sheet
+from monoopt.files.sheet import Options, Sheet, numbered
 
 SEPARATORS = "\t;,|"  # of those that fit equally, the first is least likely to be part of a cell
 BYTE_ORDER_MARK = "\ufeff"
@@ -40,11 +40,11 @@ class DelimitedSheet(Sheet):
         data += b"" if data.endswith(b"\n") else b"\n"
         self.separator, head, found = _layout(data, names or wanted)
         rows = [list(map(tidy, record.cells)) for record in head]
-        first = head[found.row]
-        if found.matches > len(names) // 2 if names else has_header(rows[found.row], options):
-            header, start = first.cells, found.row + 1
+        if names and found.matches <= len(names) // 2 and not options.header:
+            start, has_header = 0, False
         else:
-            header, start = list(names) or numbered(len(first.cells)), found.row
+            start, has_header = data_start(rows, found.row, options)
+        header = head[found.row].cells if has_header else names or numbered(len(rows[start]))
         self._sample = rows[start:]
         first_line = head[start].line if self._sample else data.count(b"\n") + 1
         above = sum(map(len, islice(io.BytesIO(data), first_line - 1)))

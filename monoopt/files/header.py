@@ -20,7 +20,7 @@ class Header(NamedTuple):
 
 
 def find_header(rows: Sequence[list[str]], wanted: Sequence[str]) -> Header:
-    """The row with most of the wanted names, or else the first that is as wide as the table."""
+    """The row with most of the wanted names, or else the first that fills most of the width."""
     names = {fold(name) for name in wanted if not is_number(name)}  # a number may be in any row
     matches = [len(names.intersection(map(fold, row))) if names else 0 for row in rows]
     filled = [sum(map(bool, row)) for row in rows]
@@ -29,16 +29,21 @@ def find_header(rows: Sequence[list[str]], wanted: Sequence[str]) -> Header:
     counts = Counter(filled)
     usual = max(counts, key=lambda count: (counts[count], count))
     for place, row in enumerate(rows):
-        unnamed_index = not row[0] and all(row[1:usual])
-        if filled[place] + unnamed_index >= usual or _is_data(row):
-            break
-    return Header(place, 0)
+        named = filled[place] + (not row[0] and all(row[1:usual]))  # an index may have no name
+        if len(row) >= usual and (2 * named > usual or _is_data(row)):
+            return Header(place, 0)
+    return Header(0, 0)
 
 
-def has_header(row: list[str], options: Options) -> bool:
-    """Whether the row that `find_header` chose is a header, and not the first row of data."""
-    if options.header is not None:
-        return options.header
+def data_start(rows: Sequence[list[str]], candidate: int, options: Options) -> tuple[int, bool]:
+    """The first row of data, and whether the ``candidate`` before it is a header."""
+    if options.header is False:
+        return 0, False
+    has_header = options.header or _names_columns(rows[candidate], options)
+    return candidate + has_header, has_header
+
+
+def _names_columns(row: list[str], options: Options) -> bool:
     cells = [cell for cell in row if cell]
     counting = len(cells) > 1 and all(cell.isdecimal() and len(cell) < 5 for cell in cells)
     if counting and all(int(right) - int(left) == 1 for left, right in pairwise(cells)):
@@ -47,11 +52,6 @@ def has_header(row: list[str], options: Options) -> bool:
             f"{options.spell('header', True)} or {options.spell('header', False)}."
         )
     return not _is_data(row)
-
-
-def numbered(width: int) -> list[str]:
-    """The names of columns that have no header."""
-    return [str(place + 1) for place in range(width)]
 
 
 def _is_data(row: list[str]) -> bool:

@@ -108,12 +108,20 @@ class Sheet:
                 places = listing(place + 1 for place in found)
                 raise InputError(f"Columns {places} are all named {name!r}. Rename all but one.")
         hint = did_you_mean(name, filter(None, self.names))
-        if name.isdigit() and self.options.header is None:
+        if self.names == numbered(len(self.names)):
+            option = self.options.spell("header", True)
+            hint = f"Its columns are numbered from 1. If its first row names them, give {option}."
+        elif name.isdigit():
             option = self.options.spell("header", False)
             hint += f" If the file has no header, {option} numbers its columns from 1."
         elif {fold(part) for part in name.split(",")} <= set(map(fold, self.names)):
             hint = "Name the columns one by one, with no commas inside a name."
         raise InputError(f"The file has no column {name!r}. {hint}")
+
+
+def numbered(width: int) -> list[str]:
+    """The names of columns that have no header."""
+    return [str(place + 1) for place in range(width)]
 
 
 def read_text(path: Path, options: Options) -> str:

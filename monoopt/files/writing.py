@@ -106,8 +106,9 @@ def _rows_as_they_are(sheet: DelimitedSheet) -> list[str] | None:
     """The text of each row, if each is one line and no cell can be a formula."""
     text, separator = sheet.body.decode(), re.escape(sheet.separator)
     if any(sign in text for sign in "=+@-"):
-        plain_number = rf'[-+][\d.]+(?:,\d+)?(?:[eE][-+]?\d+)?"?[\n{separator}]'
-        if re.search(rf'[\n{separator}][\s"]*+(?!{plain_number})[=+@-]', "\n" + text):
+        border = rf"[\n{separator}]"
+        number = rf' *("?)[-+][\d.]+(?:,\d+)?(?:[eE][-+]?\d+)?\1 *{border}'
+        if re.search(rf'{border}(?=[\s"]*+[=+@-])(?!{number})', "\n" + text):
             return None
     rows = text.split("\n")[:-1]
     return rows if len(rows) == len(sheet.lines) else None
@@ -117,9 +118,13 @@ def csv_fields(column: pd.Series, separator: str = ",", decimal: str = ".") -> l
     """Each cell as it stands between the separators."""
     special = re.compile(f'[\n\r"{re.escape(separator)}]')
 
+    def floats(numbers: list[float]) -> list[str]:
+        lines = "\n".join(map(str, [*numbers, ""]))
+        return lines.replace(".0\n", "\n").replace(".", decimal).splitlines()
+
     def field(cell: Any) -> str:
         if isinstance(cell, float):
-            text = repr(cell).removesuffix(".0").replace(".", decimal)
+            (text,) = floats([cell])
         else:
             text = str(cell)
             if _FORMULA.match(text) and not is_number(text.strip()):
@@ -129,8 +134,10 @@ def csv_fields(column: pd.Series, separator: str = ",", decimal: str = ".") -> l
     if column.dtype == object:  # may hold 1 beside True, or lists, which do not factorize
         return [field(cell) for cell in column.where(column.notna(), "")]
     codes, distinct = pd.factorize(column)
-    cells = distinct.astype(str) if column.dtype.kind == "M" else distinct
-    return np.array([*map(field, cells.tolist()), ""], dtype=object)[codes].tolist()
+    cells = (distinct.astype(str) if column.dtype.kind == "M" else distinct).tolist()
+    plain_floats = column.dtype.kind == "f" and decimal != separator
+    fields = floats(cells) if plain_floats else map(field, cells)
+    return np.array([*fields, ""], dtype=object)[codes].tolist()
 
 
 def _typed_columns(sheet: Sheet, new: dict[str, pd.Series]) -> list[pd.Series]:
