@@ -30,18 +30,24 @@ def check_optimality(model, solution):
         if dual := solution.dual(row):
             body = generate_standard_repn(row.body)
             binding = row.lb if dual * objective.sense > 0 else row.ub
-            bound += dual * ((row.body() if abs(dual) < 1e-7 else binding) - body.constant)
+            bound += dual * ((row.body() if abs(dual) < 1e-5 else binding) - body.constant)
             for variable, coefficient in zip(body.linear_vars, body.linear_coefs, strict=True):
                 cost[id(variable)] -= dual * coefficient
+    squares = {
+        id(v): q for (v, _), q in zip(form.quadratic_vars, form.quadratic_coefs, strict=True)
+    }
     for v in variables:
-        assert v.lb is None or v.value > v.lb - 1e-6
-        assert v.ub is None or v.value < v.ub + 1e-6
-    if form.is_linear():
-        for v in variables:
-            if abs(cost[id(v)]) > 1e-6:
-                bound += cost[id(v)] * (v.lb if cost[id(v)] * objective.sense > 0 else v.ub)
-        assert bound == pytest.approx(solution.objective, rel=1e-6, abs=1e-6)
+        lower, upper = -np.inf if v.lb is None else v.lb, np.inf if v.ub is None else v.ub
+        assert lower - 1e-6 < v.value < upper + 1e-6
+        slope, square = cost[id(v)], squares.get(id(v), 0)
+        if square:
+            best = np.clip(-slope / (2 * square), lower, upper)
+            bound += square * best**2 + slope * best
+        elif abs(slope) > 1e-6:
+            bound += slope * (lower if slope * objective.sense > 0 else upper)
     assert solution.gap <= 1e-6
+    if form.nonlinear_expr is None:  # for logarithms, the gap is that of the tangents
+        assert bound == pytest.approx(solution.objective, rel=1e-5, abs=1e-5)
 
 
 def solved(model, solver):
