@@ -212,15 +212,16 @@ def test_domlem_rules_are_consistent_complete_and_minimal(seed, relaxed):
     cells = model.schema_.read(X)
     for k, upward in itertools.product([1, 2], [True, False]):
         outside = weights * ((y >= k) != upward)
+        lower = rough.lower(">=", k) if upward else rough.lower("<=", k - 1)
+        in_cones = ((X[:, None] - X[lower]) * (1 if upward else -1) >= 0).all(axis=2).any(axis=1)
 
-        def is_consistent(conditions, outside=outside):
+        def is_consistent(conditions, outside=outside, in_cones=in_cones):
             covered = np.all([test.holds(cells[test.column]) for test in conditions] + [y >= 0], 0)
             allowed = relaxed.get("epsilon", 0) * outside.sum()
             allowed += (1 - relaxed.get("level", 1)) * (weights @ covered)
-            return outside @ covered <= allowed + 1e-9
+            return outside @ covered <= allowed + 1e-9 and in_cones[covered].all()
 
         rules = [rule for rule in model.rules_ if (rule.threshold, rule.upward) == (k, upward)]
-        lower = rough.lower(">=", k) if upward else rough.lower("<=", k - 1)
         covers = np.array([rule.covers(cells)[lower] for rule in rules])
         assert covers.any(axis=0).all()
         assert (covers & (covers.sum(axis=0) == 1)).any(axis=1).all()

@@ -8,11 +8,11 @@ from monoopt.order import Order
 
 def lowest_points(order: Order, labels: Array) -> Mask:
     """The points with no other point below them whose label is as high."""
-    candidates = (-labels.astype(np.int16)).argsort(kind="stable")
+    candidates = (-labels).argsort(kind="stable")
     return np.asarray(order.first_below(candidates) == np.arange(order.size))
 
 
 def highest_points(order: Order, labels: Array) -> Mask:
     """The points with no other point above them whose label is as low."""
-    candidates = (-labels.astype(np.int16)).argsort(kind="stable")[::-1]
+    candidates = (-labels).argsort(kind="stable")[::-1]
     return np.asarray(order.first_above(candidates) == np.arange(order.size))

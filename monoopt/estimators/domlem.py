@@ -20,7 +20,8 @@ class DomLEMClassifier(VotingRuleClassifier):
 
     By default the rules are certain: none covers a training row outside its union. For VC-DomLEM
     give ``level``, the least confidence of a rule, or ``epsilon``, the greatest share of the rows
-    outside its union that it may cover; the approximations are then those of `roughsets.vc_drsa`.
+    outside its union that it may cover; the approximations are then those of `roughsets.vc_drsa`,
+    and a rule stays within the dominance cones of their rows.
 
     A rule weighs its confidence times the share of its union that it covers, and the class is the
     one with the highest vote (5.21). Where no rule speaks, the uncovered training rows decide.
@@ -72,7 +73,8 @@ class DomLEMClassifier(VotingRuleClassifier):
         self, grid: Grid, upward: bool, wanted: Floats, outside: Floats, tick: Callable[[], object]
     ) -> Votes:
         allowance = float(self.epsilon or 0) * float(outside.sum())
-        limit = Consistency(outside, allowance, 1 - float(self.level or 1))
+        barred = np.where(grid.in_cones(wanted > 0, upward), 0, np.inf)
+        limit = Consistency(outside + barred, allowance, 1 - float(self.level or 1))
         votes, inside = [], grid.weights - outside
         for corner in cover(grid, upward, wanted, limit, tick):
             covered = grid.covers(corner).nonzero()[0]
@@ -82,7 +84,7 @@ class DomLEMClassifier(VotingRuleClassifier):
 
 
 def _default_vote(grid: Grid, votes: Votes, balance: Floats) -> Votes:
-    """A vote for the majority of the uncovered rows, or else of all, too light to outvote a rule."""
+    """A vote for the majority of the uncovered rows, or of all, too light to outvote a rule."""
     uncovered = np.ones(len(balance), dtype=bool)
     for corner, _ in votes:
         uncovered &= ~grid.covers(corner)

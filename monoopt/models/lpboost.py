@@ -68,7 +68,7 @@ def lpboost_dual(
 
 
 def add_rule(model: Any, rows: Ints, agreement: Floats) -> Any:
-    """Add and return the bound on one more rule's edge, given y_i x its vote on the rows it covers."""
+    """Add and return the bound on a rule's edge, given y_i x its vote on the rows it covers."""
     q = model.q
     terms = [a * q[i] for i, a in zip(rows.tolist(), agreement.tolist(), strict=True)]
     model.edge[len(model.edge)] = LinearExpression([*terms, -1 * model.beta]) <= 0

@@ -69,6 +69,12 @@ class Grid:
             covered &= codes[feature] >= corner.cuts[feature]
         return covered
 
+    def in_cones(self, tips: Mask, upward: bool) -> Mask:
+        """The points at or above any of the ``tips``, or else at or below one."""
+        order = self.encoding.sample.order
+        first = order.first_below if upward else order.first_above
+        return first(self.points[tips][:: 1 if upward else -1])[self.points] >= 0
+
     def scores(self, votes: Votes) -> Floats:
         """The score (5.11) of each point."""
         scores = np.zeros(len(self.points))

@@ -12,12 +12,15 @@ from monoopt.exact import TOLERANCE
 from monoopt.rules.corners import Corner, Grid
 
 MAX_GRID = 2_000_000  # distinct rows x features; every rule takes a pass over them
+# The best condition often sheds just one point, again and again. So after PATIENCE conditions, a
+# rule that still covers more than FEW points takes the best of those that halve them.
+PATIENCE, FEW = 2, 500
 
 
 class Consistency(NamedTuple):
     """A rule may cover a weight of ``allowance`` outside its union, plus a ``share`` of its own."""
 
-    outside: Floats  # per point, the weight that is not in the union
+    outside: Floats  # per point, the weight that is not in the union; infinite if it is barred
     allowance: float = 0.0
     share: float = 0.0
 
@@ -77,63 +80,80 @@ def _grow(
     scratch: Ints,
     cuts: Ints,
 ) -> None:
-    """Write one rule into ``cuts``, and take the points that it covers out of ``left``.
-
-    The best condition has the greatest share of ``left`` in what it covers, then the most of it.
-    """
+    """Write one rule into ``cuts``, and take the points that it covers out of ``left``."""
     features, count = codes.shape
-    failures = np.zeros(count, np.int32)  # per point, the conditions that it fails
-    added, length, lists = np.empty(features, np.int64), 0, best_first
-    while not _is_consistent(failures, weights, limit):
-        chosen, chosen_cut, best_share, best_hits = -1, 0, 0.0, 0.0
-        for feature in range(features):
-            column, listed = codes[feature], lists[feature]
-            hits = total = 0.0
-            for place in range(count - 1):
-                point = listed[place]
-                hits += left[point]
-                total += weights[point]
-                if hits < best_share * total * (1 - TOLERANCE) or hits == 0:
-                    continue
-                better = hits > best_share * total * (1 + TOLERANCE) or hits > best_hits
-                if better and column[listed[place + 1]] < column[point]:
-                    chosen, chosen_cut = feature, column[point]
-                    best_share, best_hits = hits / total, hits * (1 + TOLERANCE)
+    added, length, steps, lists = np.empty(features, np.int64), 0, 0, best_first
+    while not _is_consistent(lists[0, :count], weights, limit):
+        chosen, cut = -1, 0
+        if steps >= PATIENCE and count > FEW:
+            chosen, cut = _best_condition(codes, lists, count // 2, weights, left)
+        if chosen < 0:
+            chosen, cut = _best_condition(codes, lists, count - 1, weights, left)
         if chosen < 0:  # the rule is a cone, which only rounding puts past the limit
             break
         if cuts[chosen] == 0:
             added[length], length = chosen, length + 1
-        _move(codes[chosen], cuts[chosen], chosen_cut, failures)
-        cuts[chosen], before = chosen_cut, count
+        cuts[chosen], before, column = cut, count, codes[chosen]
         for feature in range(features):
             count = 0
-            for place in range(before):
+            for place in range(before):  # without a branch, which would mispredict
                 point = scratch[feature, count] = lists[feature, place]
-                count += failures[point] == 0
-        lists = scratch
+                count += column[point] >= cut
+        lists, steps = scratch, steps + 1
+    failures = np.zeros(len(left), np.int32)  # per point, the conditions that it fails
     for feature in added[:length]:
-        _move(codes[feature], cuts[feature], 0, failures)
-        if _is_consistent(failures, weights, limit):
+        _add_failures(codes[feature], cuts[feature], 1, failures)
+    for feature in added[:length]:
+        _add_failures(codes[feature], cuts[feature], -1, failures)
+        count = 0
+        for point in range(len(left)):
+            scratch[0, count] = point
+            count += failures[point] == 0
+        if _is_consistent(scratch[0, :count], weights, limit):
             cuts[feature] = 0
         else:
-            _move(codes[feature], 0, cuts[feature], failures)
+            _add_failures(codes[feature], cuts[feature], 1, failures)
     for point in range(len(left)):
         left[point] *= failures[point] > 0
 
 
 @inner
-def _move(column: Ints, old_cut: int, new_cut: int, failures: Ints) -> None:
-    for point in range(len(column)):
-        failures[point] += np.int32(column[point] < new_cut) - np.int32(column[point] < old_cut)
+def _best_condition(
+    codes: Ints, lists: Ints, most: int, weights: Floats, left: Floats
+) -> tuple[int, int]:
+    """The feature and cut that keep the greatest share of ``left``, and then the most of it.
+
+    ``lists`` has the covered points of each feature from best to worst; ``most`` of them may stay.
+    """
+    chosen, cut, best_share, best_hits = -1, 0, 0.0, 0.0
+    for feature in range(len(codes)):
+        column, listed = codes[feature], lists[feature]
+        hits = total = 0.0
+        for place in range(most):
+            point = listed[place]
+            hits += left[point]
+            total += weights[point]
+            if hits <= best_share * (1 - TOLERANCE) * total:
+                continue
+            better = hits > best_share * (1 + TOLERANCE) * total or hits > best_hits
+            if better and column[listed[place + 1]] < column[point]:
+                chosen, cut = feature, column[point]
+                best_share, best_hits = hits / total, hits * (1 + TOLERANCE)
+    return chosen, cut
 
 
 @inner
-def _is_consistent(failures: Ints, weights: Floats, limit: Consistency) -> bool:
+def _add_failures(column: Ints, cut: int, amount: int, failures: Ints) -> None:
+    for point in range(len(column)):
+        failures[point] += amount * (column[point] < cut)
+
+
+@inner
+def _is_consistent(covered: Ints, weights: Floats, limit: Consistency) -> bool:
     outside = total = 0.0
-    for point in range(len(failures)):
-        if failures[point] == 0:
-            outside += limit.outside[point]
-            total += weights[point]
-            if limit.share == 0 and outside > limit.allowance * (1 + TOLERANCE):
-                break
+    for place in range(len(covered) - 1, -1, -1):  # the worst first, which are likeliest outside
+        outside += limit.outside[covered[place]]
+        total += weights[covered[place]]
+        if outside == np.inf:
+            return False
     return outside <= (limit.allowance + limit.share * total) * (1 + TOLERANCE)

@@ -69,14 +69,14 @@ def separate(
 
 
 class _Rows:
-    """The rows of the LP. Scores are monotone, so only a class's frontier can have the least margin.
+    """The rows of the LP. Scores are monotone, so the least margin is on a class's frontier.
 
     Each point of a frontier is a row. The rest of its class counts only through kappa, and so
     enters as one more row, its mean.
     """
 
     def __init__(self, grid: Grid, signs: Floats) -> None:
-        order, by_point = grid.encoding.sample.order, np.empty_like(signs)
+        order, by_point = grid.encoding.sample.order, np.empty(len(signs), dtype=np.int8)
         by_point[grid.points] = signs
         lowest, highest = lowest_points(order, by_point), highest_points(order, by_point)
         frontier = np.where(by_point > 0, lowest, highest & (by_point < 0))[grid.points]
@@ -87,14 +87,17 @@ class _Rows:
             rest = (signs == sign) & ~frontier
             self.of_point[rest] = count
             count += bool(rest.any())
-        self.weights = np.bincount(self.of_point, grid.weights * abs(signs))
-        self.signs = np.sign(np.bincount(self.of_point, signs))
+        self.weights = self._sums(grid.weights * abs(signs))
+        self.signs = np.sign(self._sums(signs))
         self.shares = signs * grid.weights / self.weights[self.of_point]  # signed, of its row
 
     def agreement(self, corner: Corner) -> tuple[Ints, Floats]:
-        sums = np.bincount(self.of_point, self.shares * self._grid.covers(corner))
+        sums = self._sums(self.shares * self._grid.covers(corner))
         covered = sums.nonzero()[0]
         return covered, corner.sign * sums[covered]
+
+    def _sums(self, per_point: Floats) -> Floats:
+        return np.asarray(np.bincount(self.of_point, per_point), dtype=float)
 
 
 def _price(grid: Grid, values: Floats, beta: float, known: set[tuple[bool, bytes]]) -> list[Corner]:
@@ -134,7 +137,7 @@ def _completion(grid: Grid, signs: Floats, votes: Votes, tick: Callable[[], obje
     added = []
     for sign in 1, -1:
         wanted = grid.weights * (misplaced & (signs == sign))
-        limit = Consistency(grid.weights * (signs == -sign))
+        limit = Consistency(np.where(signs == -sign, np.inf, 0))
         for corner in cover(grid, sign > 0, wanted, limit, tick):
             covered = grid.covers(corner)
             added.append((corner, float(lacking[covered].max())))

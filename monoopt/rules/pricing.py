@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from monoopt.arrays import Floats, Ints
+from monoopt.arrays import Array, Floats, Ints
 from monoopt.compiled import inner, kernel
 
 NEGLIGIBLE = 1e-12  # the values add up to about 1, so this much could be rounding
@@ -51,7 +51,7 @@ def _tally(
     codes: Ints,
     starts: Ints,
     values: Floats,
-    points: Ints,
+    points: Array,
     sign: float,
     histogram: Floats,
     total: Floats,

@@ -10,7 +10,7 @@ from monoopt.arrays import Floats, Ints
 
 @dataclass(eq=False)
 class RestrictedDual:
-    """The LP's data, as plain arrays that pickle. Its first two rules are "always up" and "down"."""
+    """The LP's data, as plain arrays that pickle. Its first two rules have no conditions."""
 
     signs: Floats
     weights: Floats

@@ -1,0 +1,107 @@
+"""Chapter 6 of the thesis again: 10 x 10-fold cross-validation of every classifier.
+
+python benchmarks/experiment.py --figure docs/critical-difference.png
+"""
+
+import argparse
+import warnings
+from contextlib import ExitStack
+
+import joblib
+import numpy as np
+import pandas as pd
+from common import THESIS, increasing
+from experiment_report import report
+from sklearn.base import BaseEstimator, clone
+from sklearn.model_selection import RepeatedStratifiedKFold
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+import monoopt as mo
+
+FOLDS = 10
+
+
+class Ordinal(BaseEstimator):
+    """Frank and Hall's wrapper (6.1.2): a binary model per threshold, and the median class."""
+
+    def __init__(self, binary):
+        self.binary = binary
+
+    def fit(self, X, y):
+        self.classes_ = np.unique(y)
+        self.models_ = [clone(self.binary).fit(X, y >= k) for k in self.classes_[1:]]
+        return self
+
+    def predict(self, X):
+        # A binary model predicts "at least k" where it finds that more likely than not.
+        return self.classes_[np.sum([model.predict(X) for model in self.models_], axis=0)]
+
+
+METHODS = {
+    "OLM": mo.baselines.OLMClassifier(),
+    "OSDL": mo.baselines.OSDLClassifier(),
+    "IsoSep": mo.baselines.IsotonicSeparationClassifier(),
+    "DomLEM": mo.DomLEMClassifier(level=0.9),
+    "LPRules": mo.LPRulesClassifier(),
+    "MORE": mo.MOREClassifier(),
+    "IsoReg": mo.IsotonicClassifier(),
+    "Tree": Ordinal(
+        DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0)
+    ),
+    "SVM": Ordinal(make_pipeline(MinMaxScaler(), SVC(kernel="linear"))),
+    "NB": Ordinal(GaussianNB()),
+    "MonotoneRule": mo.MonotoneRuleClassifier(),
+}
+
+
+def run_fold(table, X, y, train, test):
+    """Each method's mean absolute error on one fold, and its rules per class union."""
+    results = []
+    for method, estimator in METHODS.items():
+        model = clone(estimator).fit(X[train], y[train])
+        error = abs(model.predict(X[test]) - y[test]).mean()
+        rules = len(model.rules_) if hasattr(model, "rules_") else np.nan
+        results.append((table, method, error, rules / (2 * (len(model.classes_) - 1))))
+    return results
+
+
+def jobs(tables, repeats):
+    folds = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=0)
+    for table in tables:
+        X, y = increasing(table)
+        for train, test in folds.split(X, y):
+            yield joblib.delayed(run_fold)(table, X, y, train, test)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--tables", nargs="+", choices=THESIS, default=THESIS, metavar="NAME")
+    parser.add_argument("--repeats", type=int, default=10, help="of the 10-fold split")
+    parser.add_argument("--jobs", type=int, default=-1, help="processes; by default one per core")
+    parser.add_argument("--dask", metavar="ADDRESS", help='a scheduler, or "local" to start one')
+    parser.add_argument("--figure", metavar="PATH", help="where to draw the ranks")
+    arguments = parser.parse_args()
+    warnings.filterwarnings("ignore", "The least populated class")
+    with ExitStack() as stack:
+        if arguments.dask:
+            from distributed import Client, LocalCluster
+
+            cluster = arguments.dask
+            if cluster == "local":
+                cluster = stack.enter_context(
+                    LocalCluster(host="127.0.0.1", dashboard_address=None)
+                )
+            stack.enter_context(Client(cluster))
+            stack.enter_context(joblib.parallel_config("dask"))
+        folds = joblib.Parallel(arguments.jobs)(jobs(arguments.tables, arguments.repeats))
+    lines = [line for fold in folds for line in fold]
+    results = pd.DataFrame(lines, columns=["table", "method", "error", "rules"])
+    report(results, 1 / (FOLDS - 1), arguments.figure)
+
+
+if __name__ == "__main__":
+    main()
