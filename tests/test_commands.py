@@ -307,6 +307,12 @@ def test_other_endings_have_their_own_exit_codes(run, monkeypatch):
         assert not Path("out.csv").exists()
 
 
+def test_contradictory_pins_name_their_lines(run):
+    write("t.csv", "x,y,pin\n1,1,2\n\n2,2,1\n")
+    message = run("relabel t.csv --target y --increasing x --pinned pin", code=3)
+    assert "line 4 is at least as good as line 2" in message
+
+
 def test_a_file_cannot_steer_the_terminal(run):
     write("t.csv", "x,y\n1,\x1b[2Jb\n2,a\n")
     assert "\x1b" not in run("audit t.csv --target y --increasing x", code=2)

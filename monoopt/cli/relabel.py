@@ -24,7 +24,12 @@ def run(arguments: Namespace) -> Answer:
     }
     with working(f"relabelling {rows:,} rows"):
         start = time.perf_counter()
-        result = mo.relabel(X, y, **options, **problem.keywords)
+        try:
+            result = mo.relabel(X, y, **options, **problem.keywords)
+        except mo.InfeasibleError as error:  # it names rows by their index, the file's lines
+            raise mo.InfeasibleError(
+                str(error).replace(" row ", f" {problem.sheet.unit} ")
+            ) from None
         seconds = time.perf_counter() - start
         inconsistent = rows - int(mo.reduce(X, y, **problem.keywords).fixed.sum())
     figures = problem.figures | {"inconsistent_rows": inconsistent} | result.summary()

@@ -21,6 +21,9 @@ _OPTIONS_FOR = {
     r"\bmax_changes and class_sizes are\b": "--max-changes is",
     r"; raise \w+ for a closer fit": "",
     r"The one-call functions \(relabel and the others\)(.*) need ": r"monoopt relabel\1 needs ",
+    r"MonotoneRuleClassifier or MOREClassifier": "--learner rules or more",
+    r'such as "absolute"': "such as --loss absolute",
+    r", or relabel and class_intervals, .*": ".",
     r"(?<=, )y(?= falls\b)": "the target",
     r"Use IsotonicRegressor, cut y into classes, .*": "Cut it into classes with --quantiles.",
 }
