@@ -69,7 +69,7 @@ class Audit(Report):
         """The share of all pairs of rows in which one is at least as good in every column.
 
         Only these can conflict. Above 20,000 distinct rows it is estimated from a seeded sample,
-        with a standard error of at most 0.015, and ``comparable_share_exact`` is False.
+        with a standard error of at most 0.01, and ``comparable_share_exact`` is False.
         """
         return self._comparable[0]
 
@@ -172,7 +172,8 @@ def audit_of(sample: ClassSample) -> Audit:
     ranks_of(sample.order)  # refuses a graph before any work
     labels, counted = sample.labels, sample.weights > 0
     lower, upper = (end[sample.point] for end in bounds_of(sample, labels))
-    conflicts = conflict_weights(sample, counted & (lower < labels), counted & (labels < upper))
+    too_high, too_low = counted & (lower < labels), counted & (labels < upper)
+    conflicts = conflict_weights(sample, labels, too_high, too_low)
     return Audit(
         contradicted_columns(sample, labels) if conflicts.any() else [],
         sample,

@@ -2,6 +2,7 @@
 
 A regression on ranks names the suspects. A curved effect of a correlated column can fool it, so
 each suspect is then tried on pairs of comparable rows, where no monotone effect can make y fall.
+A wide table has too few such pairs; there a large effect must outlast a fit of those curves.
 """
 
 import inspect
@@ -23,7 +24,8 @@ BLOCK = 128  # rows that are all paired with each other
 SUSPECT_Z = 4.0  # standard errors by which a slope must be negative
 CONFIRMED_Z = 3.0  # and by which y must fall over the pairs
 FEW_PAIRS = 100
-LARGE_EFFECT = 0.03  # share of the variance of y that a column explains and the others cannot
+LARGE_EFFECT = 0.02  # share of the variance of y that a column explains and the others cannot
+STABLE = 0.85  # and the share of that which must outlast curved effects of the others
 KNOTS = np.linspace(0, 1, 6, endpoint=False)
 
 
@@ -119,7 +121,8 @@ def _confirmed(table: _Table, slopes: Floats, noise: Floats, column: int) -> boo
     if rise < -CONFIRMED_Z * np.sqrt(balance**2 @ (noise / table.weights)):
         return True
     # In a wide table hardly any rows are nearly equal in all the other columns.
-    return (pairs < FEW_PAIRS or rise < 0) and _stands_alone(table, column)
+    unrefuted = rise < 0 or (rise == 0 and pairs < FEW_PAIRS)
+    return len(slopes) > 1 and unrefuted and _stands_alone(table, column)
 
 
 def _telling_pairs(table: _Table, effects: Floats, column: int) -> tuple[int, Floats]:
@@ -144,13 +147,26 @@ def _telling_pairs(table: _Table, effects: Floats, column: int) -> tuple[int, Fl
 
 
 def _stands_alone(table: _Table, column: int) -> bool:
-    """Whether the column has a large negative effect, and curves in the others cannot mimic it."""
+    """Whether the column has a large negative effect that no curve of the others takes over.
+
+    A column that only stands in for such a curve loses much of its effect once that is fitted.
+    """
+    if 2 * len(table.ranks) * len(KNOTS) > len(table.y) - table.group.max():
+        return False  # too few rows to fit the curves
     centred = table.centred(np.array([table.ranks[column], table.y]))
-    (spread, together), (_, variance) = centred @ centred.T
-    if together >= -np.sqrt(LARGE_EFFECT * spread * variance):
-        return False
     others = np.delete(table.ranks, column, axis=0)
-    knots = KNOTS if len(others) * len(KNOTS) * ROWS_PER_COLUMN <= len(table.y) else KNOTS[::3]
-    curves = table.centred(np.maximum(others - knots[:, None, None], 0).reshape(-1, len(table.y)))
-    own, y = centred - centred @ _least_squares(curves).T @ curves
-    return bool(own @ own > spread / 2 and own @ y < -np.sqrt(LARGE_EFFECT * variance * own @ own))
+
+    def effect(curves: Floats) -> float:
+        """The variance of y that the column adds to the curves, with the sign of its slope."""
+        lines = table.centred(curves)
+        own, y = centred - centred @ _least_squares(lines).T @ lines
+        freedom = len(y) - len(lines) - table.group.max()
+        return float((own @ y) * abs(own @ y) / (own @ own + 1e-9) / freedom)
+
+    straight = effect(others)
+    if straight >= -LARGE_EFFECT * (centred[1] ** 2).mean():
+        return False
+    # Bends in the others' joint score stand for their interactions.
+    score = _quantiles(_least_squares(table.centred(others)) @ centred[1] @ others)
+    bends = np.maximum(np.vstack([others, score]) - KNOTS[:, None, None], 0)
+    return effect(bends.reshape(-1, len(score))) < STABLE * straight

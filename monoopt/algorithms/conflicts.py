@@ -40,17 +40,17 @@ def witnesses(sample: ClassSample) -> Witnesses:
     return Witnesses(*found)
 
 
-def conflict_weights(sample: ClassSample, too_high: Mask, too_low: Mask) -> Floats:
-    """For each row, the weight of the rows that it violates (4.5) with.
+def conflict_weights(sample: Sample, y: Ints, too_high: Mask, too_low: Mask) -> Floats:
+    """For each row, the weight of the rows that it violates (4.5) with, under the labels y.
 
     Only rows ``too_high`` (above their lower label) and ``too_low`` can be the ends of such a pair.
     """
-    ranks, conflicts = ranks_of(sample.order), np.zeros(len(sample.labels))
+    ranks, conflicts = ranks_of(sample.order), np.zeros(len(y))
     if not too_high.any():
         return conflicts
 
     def merged(mask: Mask, gap: int) -> tuple[Ints, Floats, Ints]:
-        points, labels = sample.point[mask], sample.labels[mask]
+        points, labels = sample.point[mask], y[mask]
         cell = lexical_ranks(points, labels)
         row = np.empty(cell.max() + 1, dtype=np.int64)
         row[cell] = np.arange(len(cell))

@@ -5,7 +5,7 @@ tasks, and in one of them that column is settled. Small tasks compare 64 pairs a
 """
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,8 @@ from monoopt.order.tree import LAST
 
 DIRECT = 256  # a task with at most this many pairs per point is not split
 FAR = 2**30  # beyond every rank, with room for differences
+# NumPy scalars, since Numba compiles a callee afresh for each literal that it is given.
+FIRST, UNDER, OVER = np.int64(0), np.int32(1), np.int32(-1)
 
 
 class Cones(NamedTuple):
@@ -122,9 +124,9 @@ def _count(low: _Side, high: _Side, all_lows: Ints, all_highs: Ints, cancelled: 
     while len(tasks) and not cancelled[0]:
         lows, highs = tasks.pop()
         _enclose(highs, high_box)
-        lows = _within(lows, np.int64(0), high_box[1], np.int32(1), keep)
+        lows = _within(lows, FIRST, high_box[1], UNDER, keep)
         _enclose(lows, low_box)
-        highs = _within(highs, np.int64(0), low_box[0], np.int32(-1), keep)
+        highs = _within(highs, FIRST, low_box[0], OVER, keep)
         n_lows, n_highs, count = lows.shape[1], highs.shape[1], 0
         if n_lows == 0 or n_highs == 0:
             continue
@@ -139,11 +141,11 @@ def _count(low: _Side, high: _Side, all_lows: Ints, all_highs: Ints, cancelled: 
             column = unsettled[0]
             pivot = high_box[0, column : column + 1]
             pivot[0] += (low_box[1, column] - pivot[0] - 1) >> 1
-            lows_under = _within(lows, column, pivot, np.int32(1), keep)
-            highs_under = _within(highs, column, pivot, np.int32(1), keep)
+            lows_under = _within(lows, column, pivot, UNDER, keep)
+            highs_under = _within(highs, column, pivot, UNDER, keep)
             pivot[0] += 1
-            lows_over = _within(lows, column, pivot, np.int32(-1), keep)
-            highs_over = _within(highs, column, pivot, np.int32(-1), keep)
+            lows_over = _within(lows, column, pivot, OVER, keep)
+            highs_over = _within(highs, column, pivot, OVER, keep)
             tasks.append((lows_under, highs_under))
             tasks.append((lows_over, highs_over))
             tasks.append((lows_under, highs_over))
@@ -161,8 +163,8 @@ def _enclose(block: Ints, box: Ints) -> None:
 
 
 @subroutine
-def _within(block: Ints, first: int, corner: Ints, sign: int, scratch: Ints) -> Ints:
-    """The points at or below (``sign`` 1), or above (-1), a corner in columns ``first`` on."""
+def _within(block: Ints, first: Any, corner: Ints, sign: Any, scratch: Ints) -> Ints:
+    """The points at or ``UNDER`` a corner, or at or ``OVER`` it, in the columns ``first`` on."""
     size, kept = block.shape[1], 0
     for position in range(size):
         scratch[position] = 0

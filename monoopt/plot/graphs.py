@@ -36,7 +36,7 @@ def hasse(
     _check_nodes(sample.order.size)
     arcs, (lower, upper) = sample.order.cover_arcs(), bounds_of(sample, sample.labels)
     inconsistent = (lower < upper) & sample.weighted
-    highest = np.where(sample.weighted, upper, sample.order.max_below(upper, sample.weighted, -1))
+    highest = sample.order.max_below(upper, sample.weighted, -1)
     lowest = sample.order.min_above(lower, sample.weighted, len(sample.classes))
     conflict = highest[arcs[:, 0]] > lowest[arcs[:, 1]]
     place = _layers(sample.order.size, arcs)

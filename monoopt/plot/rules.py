@@ -25,7 +25,7 @@ def effects(model: Any, X: Any, *, columns: Any = None, ax: Any = None) -> list[
     rules = getattr(model, "rules_", model)
     if not isinstance(rules, RuleSet):
         raise InputError(
-            f"effects draws a fitted rule classifier, and this {type(model).__name__} has no rules_."
+            f"effects draws a fitted rule classifier; this {type(model).__name__} has no rules_."
         )
     cells = rules.schema.read(X)
     used = {test.column for rule in rules for test in rule.conditions}

@@ -1,22 +1,21 @@
 """Dominance-based rough sets: strict, variable-consistency and stochastic."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from monoopt.algorithms.conflicts import conflict_weights
 from monoopt.algorithms.labelling import narrowest_intervals
 from monoopt.algorithms.upper_sets import choose_route
 from monoopt.arrays import Floats, Mask
 from monoopt.data import ClassSample, Directions, read_classes
 from monoopt.errors import InputError
 from monoopt.exact import TOLERANCE
-from monoopt.limits import check_cells
 from monoopt.order.counting import cone_weights
 from monoopt.reduction import Bounds, bounds_of
 from monoopt.roughsets.approximations import Approximations
-from monoopt.roughsets.regions import IntervalRegions, TabledRegions
+from monoopt.roughsets.regions import IntervalRegions, UnionRegions
 from monoopt.roughsets.thresholds import check_share
 
 
@@ -102,59 +101,45 @@ def strict_regions(sample: ClassSample) -> IntervalRegions:
     return _per_row(sample, bounds_of(sample, sample.labels))
 
 
-def membership_regions(
-    sample: ClassSample, level: Any, members_only: bool
-) -> IntervalRegions | TabledRegions:
+def membership_regions(sample: ClassSample, level: Any, members_only: bool) -> UnionRegions:
     """The approximations of `vc_drsa` by rough membership."""
-    level = check_share("level", level, above=0)
+    level, strict = check_share("level", level, above=0), strict_regions(sample)
     if level == 1:
-        return strict_regions(sample)
+        return strict
 
-    def admitted(cones: Floats, totals: Floats) -> Mask:
-        size = cones.sum(axis=1, keepdims=True)
-        return (size - _outside(cones) >= level * size * (1 - TOLERANCE)) & (size > 0)
+    def admitted(cones: Floats) -> Mask:
+        """Per row and k, whether classes 0..k make up enough of the cone."""
+        inside = cones.cumsum(axis=1)
+        enough = (inside >= (level - TOLERANCE) * inside[:, -1:]) & (inside > 0)
+        return enough[sample.point]
 
-    return _relaxed(sample, admitted, members_only)
-
-
-def epsilon_regions(sample: ClassSample, epsilon: Any) -> IntervalRegions | TabledRegions:
-    """The approximations of `vc_drsa` by the epsilon measure."""
-    epsilon = check_share("epsilon", epsilon)
-    if epsilon == 0:
-        return strict_regions(sample)
-
-    def admitted(cones: Floats, totals: Floats) -> Mask:
-        return _outside(cones) <= epsilon * _outside(totals) * (1 + TOLERANCE)
-
-    return _relaxed(sample, admitted, members_only=True)
-
-
-def _relaxed(
-    sample: ClassSample, admitted: Callable[[Floats, Floats], Mask], members_only: bool
-) -> TabledRegions:
-    """DRSA's lower approximations, and the rows that are ``admitted`` beside them.
-
-    ``admitted(cones, totals)`` judges the upward unions from the weight of each class in each
-    point's cone, and in all. The downward unions are the upward ones of the reversed classes.
-    """
-    codes = np.arange(len(sample.classes))
-    check_cells(len(sample.labels), len(codes))
-    weights = sample.class_weights()
-    totals, cones = weights.sum(axis=0, keepdims=True), cone_weights(sample.order, weights)
-    at_least = admitted(cones.above, totals)[sample.point]
-    at_most = admitted(cones.below[:, ::-1], totals[:, ::-1])[sample.point, ::-1]
+    regions, codes = strict.tabled(), np.arange(len(sample.classes))
+    below, above = cone_weights(sample.order, sample.class_weights())
+    at_least, at_most = admitted(above[:, ::-1])[:, ::-1], admitted(below)
     if members_only:
         at_least &= sample.labels[:, None] >= codes
         at_most &= sample.labels[:, None] <= codes
-    lower, upper = strict_regions(sample).bounds
-    return TabledRegions(at_least | (lower[:, None] >= codes), at_most | (upper[:, None] <= codes))
+    regions.at_least |= at_least
+    regions.at_most |= at_most
+    return regions
 
 
-def _outside(weights: Floats) -> Floats:
-    """For each upward union, the weight of the classes outside it."""
-    outside = np.zeros_like(weights)
-    outside[:, 1:] = weights[:, :-1].cumsum(axis=1)
-    return outside
+def epsilon_regions(sample: ClassSample, epsilon: Any) -> UnionRegions:
+    """The approximations of `vc_drsa` by the epsilon measure."""
+    epsilon, strict = check_share("epsilon", epsilon), strict_regions(sample)
+    if epsilon == 0:
+        return strict
+    regions, weights = strict.tabled(), sample.weights
+    for k in range(1, len(sample.classes)):
+        # The outsiders in a row's cone are its conflicts in the two-class problem at k.
+        inside = sample.labels >= k
+        doubtful = (weights > 0) & (strict.bounds.lower < k) & (k <= strict.bounds.upper)
+        members, others = doubtful & inside, doubtful & ~inside
+        outsiders = conflict_weights(sample, inside.astype(np.int64), members, others)
+        allowed = epsilon * (1 + TOLERANCE)
+        regions.at_least[:, k] |= members & (outsiders <= allowed * weights[~inside].sum())
+        regions.at_most[:, k - 1] |= others & (outsiders <= allowed * weights[inside].sum())
+    return regions
 
 
 def _per_row(sample: ClassSample, bounds: Bounds) -> IntervalRegions:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from monoopt.arrays import Ints, Mask
+from monoopt.limits import check_cells
 from monoopt.reduction import Bounds
 
 
@@ -59,6 +60,12 @@ class IntervalRegions(UnionRegions):
 
     def doubtful(self) -> Mask:
         return self.bounds.lower < self.bounds.upper
+
+    def tabled(self) -> "TabledRegions":
+        """The same approximations, in a form that can take in more rows."""
+        (lower, upper), codes = self.bounds, np.arange(self.n_classes)
+        check_cells(len(lower), self.n_classes)
+        return TabledRegions(lower[:, None] >= codes, upper[:, None] <= codes)
 
 
 class TabledRegions(UnionRegions):
