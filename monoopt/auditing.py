@@ -164,14 +164,11 @@ def audit(
     0          2      1      2  forced
     1          1      1      2    none
     """
-    return audit_of(read_ordered(X, y, directions, classes, sample_weight))
-
-
-def audit_of(sample: ClassSample) -> Audit:
-    """The audit of input that has been read."""
+    sample = _read(X, y, directions, classes, sample_weight)
     ranks_of(sample.order)  # refuses a graph before any work
     labels, counted = sample.labels, sample.weights > 0
-    lower, upper = (end[sample.point] for end in bounds_of(sample, labels))
+    narrow = np.min_scalar_type(-len(sample.classes))  # these are held while memory peaks
+    lower, upper = (end.astype(narrow)[sample.point] for end in bounds_of(sample, labels))
     too_high, too_low = counted & (lower < labels), counted & (labels < upper)
     conflicts = conflict_weights(sample, labels, too_high, too_low)
     return Audit(
@@ -182,9 +179,7 @@ def audit_of(sample: ClassSample) -> Audit:
     )
 
 
-def read_ordered(
-    X: Any, y: Any, directions: Directions, classes: Any, sample_weight: Any
-) -> ClassSample:
+def _read(X: Any, y: Any, directions: Directions, classes: Any, sample_weight: Any) -> ClassSample:
     """The input, where every distinct number in y is a class, however many there are."""
     try:
         return read_classes(X, y, directions, classes, sample_weight)

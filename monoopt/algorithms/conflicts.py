@@ -45,13 +45,13 @@ def conflict_weights(sample: Sample, y: Ints, too_high: Mask, too_low: Mask) -> 
 
     Only rows ``too_high`` (above their lower label) and ``too_low`` can be the ends of such a pair.
     """
-    ranks, conflicts = ranks_of(sample.order), np.zeros(len(y))
+    ranks = ranks_of(sample.order)
     if not too_high.any():
-        return conflicts
+        return np.zeros(len(y))
 
     def merged(mask: Mask, gap: int) -> tuple[Ints, Floats, Ints]:
         points, labels = sample.point[mask], y[mask]
-        cell = lexical_ranks(points, labels)
+        cell = lexical_ranks(points, labels).astype(np.int32)
         row = np.empty(cell.max() + 1, dtype=np.int64)
         row[cell] = np.arange(len(cell))
         # With the label negated as one more column, a conflict is plain dominance.
@@ -62,6 +62,7 @@ def conflict_weights(sample: Sample, y: Ints, too_high: Mask, too_low: Mask) -> 
     low, low_weights, low_cell = merged(too_high, 0)
     high, high_weights, high_cell = merged(too_low, 1)
     below, above = dominance_sums(low, low_weights, high, high_weights)
+    conflicts = np.zeros(len(y))
     conflicts[too_high] = above[low_cell]
     conflicts[too_low] += below[high_cell]
     return conflicts

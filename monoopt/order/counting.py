@@ -4,14 +4,15 @@ A task is a set of low points and a set of high points. Splitting one column at 
 tasks, and in one of them that column is settled. Small tasks compare 64 pairs at a time.
 """
 
-from itertools import pairwise
+from itertools import product
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from monoopt import limits
 from monoopt.arrays import Floats, Ints, Mask
-from monoopt.compiled import in_threads, inner, kernel, subroutine, thread_count
+from monoopt.compiled import in_threads, inner, kernel, subroutine
 from monoopt.errors import InputError
 from monoopt.order.base import Order
 from monoopt.order.dominance import WORTH_A_THREAD, Dominance
@@ -19,6 +20,7 @@ from monoopt.order.lanes import SHIFT, WIDTH, at_least
 from monoopt.order.tree import LAST
 
 DIRECT = 256  # a task with at most this many pairs per point is not split
+PARTS = 4  # of each side of a large count; a pair of parts is a job for one thread
 FAR = 2**30  # beyond every rank, with room for differences
 # NumPy scalars, since Numba compiles a callee afresh for each literal that it is given.
 FIRST, UNDER, OVER = np.int64(0), np.int32(1), np.int32(-1)
@@ -29,6 +31,12 @@ class Cones(NamedTuple):
 
     below: Floats
     above: Floats
+
+
+class _Part(NamedTuple):
+    points: slice
+    block: Ints  # a line per column, then the points' numbers; kept sorted by the last column
+    weights: Ints
 
 
 class _Side(NamedTuple):
@@ -80,37 +88,38 @@ def dominance_sums(low: Ints, low_weights: Floats, high: Ints, high_weights: Flo
     columns = np.arange(low.shape[1])
     if large:  # a column with few values is settled in few splits
         columns = np.argsort([high[:, column].max() - low[:, column].min() for column in columns])
-    (low_whole, low_shift), (high_whole, high_shift) = map(_whole, (low_weights, high_weights))
-    above, highs = np.zeros_like(low_whole), _block(high, columns, 0, len(high))
+    (lows, low_shift), (highs, high_shift) = (
+        _parts(ranks, weights, columns, PARTS if large else 1)
+        for ranks, weights in ((low, low_weights), (high, high_weights))
+    )
+    below, above, lock = np.zeros(len(high), np.int64), np.zeros(len(low), np.int64), Lock()
 
-    def count(part: tuple[int, int], cancelled: Mask) -> Ints:
-        below = np.zeros_like(high_whole)
-        lows = _block(low, columns, *part)
-        _count(_Side(low_whole, above), _Side(high_whole, below), lows, highs, cancelled)
-        return below
+    def count(pair: tuple[_Part, _Part], cancelled: Mask) -> None:
+        under, over = (_Side(part.weights, np.zeros_like(part.weights)) for part in pair)
+        _count(under, over, pair[0].block, pair[1].block, cancelled)
+        with lock:
+            above[pair[0].points] += under.sums
+            below[pair[1].points] += over.sums
 
     if large:
-        ends = np.unique(np.linspace(0, len(low), 2 * thread_count() + 1).astype(int))
-        below = sum(in_threads(count, list(pairwise(ends))), np.zeros_like(high_whole))
+        in_threads(count, list(product(lows, highs)))
     else:
-        below = count((0, len(low)), np.zeros(1, dtype=bool))
+        count((lows[0], highs[0]), np.zeros(1, dtype=bool))
     return Cones(np.ldexp(below, -low_shift), np.ldexp(above, -high_shift))
 
 
-def _whole(weights: Floats) -> tuple[Ints, int]:
-    shift = 61 - int(np.frexp(weights.sum())[1])
-    return np.ceil(np.ldexp(weights, shift)).astype(np.int64), shift
-
-
-def _block(ranks: Ints, columns: Ints, start: int, stop: int) -> Ints:
-    """Some points as the kernel holds them: a line per column, then a line of their numbers.
-
-    They are sorted by the last column, and stay so.
-    """
-    points = start + ranks[start:stop, columns[-1]].argsort()
-    block = np.empty((len(columns) + 1, len(points)), np.int32)
-    block[:-1], block[-1] = ranks.take(points, axis=0).T[columns], points
-    return block
+def _parts(ranks: Ints, weights: Floats, columns: Ints, count: int) -> tuple[list[_Part], int]:
+    """Runs of the points, and the power of two by which their weights were made whole."""
+    shift, size, parts = 61 - int(np.frexp(weights.sum())[1]), -(-len(ranks) // count), []
+    for start in range(0, len(ranks), size):
+        points = slice(start, start + size)
+        rising = ranks[points, columns[-1]].argsort()
+        block = np.empty((len(columns) + 1, len(rising)), np.int32)
+        block[:-1], block[-1] = ranks[points].take(rising, axis=0).T[columns], rising
+        parts.append(
+            _Part(points, block, np.ceil(np.ldexp(weights[points], shift)).astype(np.int64))
+        )
+    return parts, shift
 
 
 @kernel
@@ -138,7 +147,7 @@ def _count(low: _Side, high: _Side, all_lows: Ints, all_highs: Ints, cancelled: 
         elif n_lows * n_highs <= DIRECT * (n_lows + n_highs):
             _compare(low, high, lows, highs, unsettled[:count])
         else:
-            column = unsettled[0]
+            column = _column_to_split(unsettled[:count], low_box[1], high_box[0])
             pivot = high_box[0, column : column + 1]
             pivot[0] += (low_box[1, column] - pivot[0] - 1) >> 1
             lows_under = _within(lows, column, pivot, UNDER, keep)
@@ -149,6 +158,20 @@ def _count(low: _Side, high: _Side, all_lows: Ints, all_highs: Ints, cancelled: 
             tasks.append((lows_under, highs_under))
             tasks.append((lows_over, highs_over))
             tasks.append((lows_under, highs_over))
+
+
+@inner
+def _column_to_split(unsettled: Ints, low_top: Ints, high_bottom: Ints) -> int:
+    """The first column until it is settled, and then the widest, which keeps tasks compact.
+
+    The last column is left for `_sweep`.
+    """
+    best = unsettled[0]
+    for column in unsettled:
+        wider = low_top[column] - high_bottom[column] > low_top[best] - high_bottom[best]
+        if wider and best > 0 and column < len(low_top) - 1:
+            best = column
+    return best
 
 
 @inner
