@@ -10,7 +10,7 @@ from tables import load
 
 import monoopt as mo
 from monoopt.rules import binning, newton
-from monoopt.rules.climbing import MOST_CONDITIONS, best_rules
+from monoopt.rules.climbing import MOST_CONDITIONS, best_rules, cost_of
 from monoopt.rules.thinning import thinned
 
 
@@ -30,7 +30,7 @@ def test_climbs_end_at_local_optima(seed):
     def score(side, rule):
         turned = widths[:, None] - 1 - bins if side else bins
         covered = (turned >= rule[:, None]).all(axis=0)
-        return (1 - 2 * side) * values[covered].sum() / np.count_nonzero(rule)
+        return (1 - 2 * side) * values[covered].sum() / cost_of(np.count_nonzero(rule))
 
     for side, start in np.argwhere(scores > 0):
         rule = rules[side, start]

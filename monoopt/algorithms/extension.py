@@ -84,7 +84,7 @@ class Extension:
         return {field.name: getattr(self, field.name) for field in fields(self)}  # not the caches
 
     @cached_property
-    def _axes(self) -> list[tuple[Array, bool]]:
+    def _axes(self) -> list[tuple[Array, np.bool_]]:
         """Per column, the points' distinct values, and whether any point lacks one."""
         return [(np.unique(values[~missing]), missing.any()) for values, missing in self.cells]
 
@@ -94,7 +94,8 @@ class Extension:
         What must match is read both ways. Also returns the rows that compare with no point, since
         they lack a value that every point has.
         """
-        lines, alien = [], np.zeros(len(cells[0].values), dtype=bool)
+        lines: list[Array] = []
+        alien = np.zeros(len(cells[0].values), dtype=bool)
         for direction, (axis, has_missing), (values, missing) in zip(
             self.directions, self._axes, cells, strict=True
         ):
@@ -162,10 +163,10 @@ def _best_grades(
     for row in range(len(ranks)):
         for column in range(ranks.shape[1]):
             query[0, column + 1] = side * ranks[row, column]
-        best, slot = 0, np.int64(-1)
+        best, slot = 0, -1
         while True:
             query[0, 0] = best + 1
-            slot = next_above(tree, query, np.int64(0), slot + 1, len(grades))
+            slot = next_above(tree, query, 0, slot + 1, len(grades))
             if slot < 0:
                 break
             best = grades[slot]

@@ -51,7 +51,7 @@ class Points(NamedTuple):
         return cls(bins, np.asarray(counts, dtype=float).reshape(classes, size), edges)
 
 
-def _bin_starts(weights: Floats, missing_rank: int) -> Ints:
+def _bin_starts(weights: Array, missing_rank: int) -> Ints:
     """Every rank that occurs, or else those on both sides of each quantile and of the missing."""
     present = weights.nonzero()[0]
     if len(present) > QUANTILES:
@@ -86,7 +86,7 @@ class Ramps(NamedTuple):
     features: Ints
     ends: Ints  # the levels of the column at which each starts and ends
     spreads: Floats  # standard deviations over the rows
-    partial: Mask
+    whole: Mask  # the ramps over a whole range
 
     @classmethod
     def of(cls, encoding: Encoding, points: Points) -> "Ramps":
@@ -97,7 +97,7 @@ class Ramps(NamedTuple):
                 levels, edges = encoding.levels[column], points.edges[feature]
                 offers.append(cls._of_feature(feature, levels, direction, edges))
         ramps = cls(*map(np.concatenate, zip(*offers, strict=True)))
-        return cls(*(field[ramps.spreads > FLAT] for field in ramps))
+        return cls._make(field[ramps.spreads > FLAT] for field in ramps)
 
     @classmethod
     def none(cls) -> "Ramps":
@@ -129,7 +129,7 @@ class Ramps(NamedTuple):
             features=np.full(len(ends), feature),
             ends=ends if direction > 0 else len(axis) - 1 - ends,
             spreads=np.sqrt((by_bin - means) ** 2 @ in_bin / below[-1]),
-            partial=np.arange(len(ends)) > 0,
+            whole=np.arange(len(ends)) == 0,
         )
 
     def part(self, encoding: Encoding, number: int, weight: float) -> Ramp:

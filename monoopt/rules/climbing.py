@@ -4,9 +4,10 @@ A rule is an array with a cut per feature: it covers the points whose bins all r
 a cut of 0 is no condition.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from monoopt.arrays import Array, Floats, Ints
 from monoopt.compiled import inner, kernel
@@ -26,17 +27,23 @@ class _Search(NamedTuple):
     histograms: Floats
 
 
+@register_jitable
+def cost_of(conditions: Any) -> Any:
+    """Half for the rule and half per condition, so one conjunction is cheaper than two rules."""
+    return (conditions + 1) / 2
+
+
 def best_rules(
     bins: Array, widths: Ints, points: Ints, values: Floats, starts: int
 ) -> tuple[Array, Floats]:
-    """Rules with a high sum of values per condition, and those scores, as sides x starts.
+    """Rules with a high sum of values per unit of cost, and those scores, as sides x starts.
 
     Side 0 is upward. Side 1 is downward: it negates the values and counts bins from the top.
     """
     rules, scores = np.zeros((2, starts, len(widths)), np.uint8), np.zeros((2, starts))
     upward = bins.take(points, axis=1)
     downward = (widths - 1).astype(np.uint8)[:, None] - upward
-    scratch = (
+    scratch: tuple[Array, Array, Array] = (
         np.empty(len(points), np.int32),
         np.empty((2, len(points)), np.uint32),
         np.empty((len(widths), STRIDE)),
@@ -94,15 +101,15 @@ def _move(histograms: Floats, widths: Ints, rule: Array, scores: Floats, start: 
         others, total = length - (rule[feature] > 0), 0.0
         if others == MOST_CONDITIONS:
             continue
-        to_beat = best * (others + 1)
+        to_beat = best * cost_of(others + 1)
         for cut in range(widths[feature] - 1, 0, -1):
             total += histograms[feature, cut]
             if total > to_beat:
                 to_beat, moved, moved_to = total, feature, cut
-        best = to_beat / (others + 1)
+        best = to_beat / cost_of(others + 1)
         total += histograms[feature, 0]
-        if 0 < others < length and total > best * others:
-            best, moved, moved_to = total / others, feature, 0
+        if 0 < others < length and total > best * cost_of(others):
+            best, moved, moved_to = total / cost_of(others), feature, 0
     if moved >= 0:
         rule[moved], scores[start] = moved_to, best
     return moved >= 0

@@ -168,7 +168,7 @@ class Encoding:
 
 
 def weight_of_a_row(weights: Floats) -> float:
-    """Weights count rows, unless they average under 1, or are so large that a prior would vanish."""
+    """Weights count rows, unless they average under 1 or are so large that priors would vanish."""
     total = weights.sum()
     return float(total / total.clip(len(weights), MOST_ROWS))
 

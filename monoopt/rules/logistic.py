@@ -14,21 +14,23 @@ from threadpoolctl import ThreadpoolController
 
 from monoopt.arrays import Array, Floats
 from monoopt.rules.binning import WIDTH, Points, Ramps
-from monoopt.rules.climbing import best_rules
+from monoopt.rules.climbing import best_rules, cost_of
 from monoopt.rules.encoding import Encoding, weight_of_a_row
 from monoopt.rules.newton import ONE, Logistic, Parts
 from monoopt.rules.parts import Rule
 from monoopt.rules.rule_set import RuleSet
 from monoopt.rules.thinning import thinned
 
-OWN_COST = 2.0  # per condition of a rule that serves one threshold; a shared one costs 1
+OWN_COST = 1.5  # of a rule that serves one threshold, against the same rule shared
+RAMP_COST = 0.5  # per standard deviation of the ramp
 RIDGE = 0.015
-TYPICAL_NOISE, LEAST_NOISE = 0.4, 0.32  # in classes; the penalty is in proportion to the noise
+TYPICAL_NOISE, LEAST_NOISE = 0.3, 0.28  # in classes; the penalty is in proportion to the noise
+TYPICAL_BINS, FEWEST_BINS = 50, 10  # over all features
 MARGIN = 1.02  # by which a part's slope must beat its cost
 FIRST_RAMPS, NEW_RAMPS, NEW_RULES = 50, 10, 20
 SEARCH_POINTS, SEARCH_STARTS = 2_048, 8
 SEARCHED_THRESHOLDS = 10  # per round; with more, they take turns
-ROUND_TOLERANCE, LEAST_FALL = 2e-4, 0.5  # a round must lower the loss by this share, plus this
+ROUND_TOLERANCE, LEAST_FALL = 3e-4, 0.5  # a round must lower the loss by this share, plus this
 FIRST_STEPS, LAST_STEPS = 3, 20
 
 _blas = cache(ThreadpoolController)
@@ -64,20 +66,24 @@ def learn(encoding: Encoding, penalty: float, max_rounds: int, tick: Callable[[]
 
 class _Growth:
     def __init__(self, encoding: Encoding, penalty: float) -> None:
-        self.encoding, self.penalty = encoding, penalty
+        self.encoding = encoding
         self.points = Points.of(encoding)
         self.ramps = Ramps.of(encoding, self.points)
         self.widths = np.array([len(edges) for edges in self.points.edges])
         self.model = Logistic(self.points.counts / weight_of_a_row(encoding.sample.weights))
+        # More rules look good by chance where there are many cuts, and few rows repeat.
+        self.rule_cost = np.emath.logn(TYPICAL_BINS, max(self.widths.sum(), FEWEST_BINS)) ** 2
+        self.penalty = penalty * (len(self.model.totals) / self.model.totals.sum()) ** 0.25
+        self.model.penalty = self.penalty
         self.members: list[Found | int] = []  # the parts after the intercepts; a ramp by its number
-        self._add_ramps(self._residuals(), ~self.ramps.partial, FIRST_RAMPS)
+        self._add_ramps(self._residuals(), self.ramps.whole, FIRST_RAMPS)
         self._descend(FIRST_STEPS)
 
     def grow(self, round_: int) -> bool:
         """One round. Returns whether it was worth it."""
         self.model.penalty = self.penalty * max(self.model.noise(), LEAST_NOISE) / TYPICAL_NOISE
         residuals = self._residuals()
-        self._add_ramps(residuals, np.ones_like(self.ramps.partial), NEW_RAMPS)
+        self._add_ramps(residuals, np.ones_like(self.ramps.whole), NEW_RAMPS)
         self._add_rules(residuals, round_)
         return self._descend(1) > self._tolerance
 
@@ -113,11 +119,10 @@ class _Growth:
         return residuals - curvatures * shift[:, None]
 
     def _add_ramps(self, residuals: Floats, allowed: Array, most: int) -> None:
-        """A ramp is charged per standard deviation, and only if it is partial."""
         ramps, bins = self.ramps, self.points.bins
         by_bin = np.array([np.bincount(line, residuals[0], WIDTH) for line in bins])
         slopes = np.vecdot(ramps.shares, by_bin[ramps.features]) / ramps.spreads
-        excess = slopes - self.model.penalty * (MARGIN - 1 + ramps.partial)
+        excess = slopes - self.model.penalty * MARGIN * RAMP_COST
         excess[[member for member in self.members if isinstance(member, int)]] = 0
         new = (-excess).argsort(kind="stable")
         new = new[(allowed & (excess > 0))[new]][:most]
@@ -125,7 +130,7 @@ class _Growth:
             tables = np.rint(ramps.shares[new] * ONE).astype(np.uint16)
             values = np.array(list(map(np.take, tables, bins[ramps.features[new]])))
             shared, upward, spreads = np.zeros_like(new), np.ones(len(new)), ramps.spreads[new]
-            costs, ridges = spreads * ramps.partial[new], RIDGE * spreads**2
+            costs, ridges = RAMP_COST * spreads, RIDGE * spreads**2
             self.model.add(Parts(values, shared, upward, costs, ridges))
             self.members += new.tolist()
 
@@ -143,7 +148,7 @@ class _Growth:
             values = np.multiply([self._covered(rule) for rule in new], np.uint16(ONE))
             scopes, downward = np.array([rule[:2] for rule in new]).T
             lengths = np.array([len(rule.cuts) - rule.cuts.count(0) for rule in new])
-            costs = lengths * np.where(scopes, OWN_COST, 1.0)
+            costs = self.rule_cost * cost_of(lengths) * np.where(scopes, OWN_COST, 1.0)
             self.model.add(
                 Parts(values, scopes, 1.0 - 2 * downward, costs, np.full(len(new), RIDGE))
             )
@@ -154,7 +159,7 @@ class _Growth:
         points, values, _ = thinned(residuals, SEARCH_POINTS)
         starts = min(SEARCH_STARTS, len(self.widths))
         rules, scores = best_rules(self.points.bins, self.widths, points, values, starts)
-        scores /= OWN_COST if scope else 1
+        scores /= self.rule_cost * (OWN_COST if scope else 1)
         found = {}
         for side, start in np.argwhere(scores > MARGIN * self.model.penalty).tolist():
             cuts, downward = rules[side, start], bool(side)
