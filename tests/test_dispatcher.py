@@ -168,7 +168,7 @@ def test_tangent_cuts_leave_the_model_as_it_was(solver):
     parts = [part.name for part in model.component_objects()]
     assert 0 <= mo.solve(model, solver).gap <= 1e-6
     assert [part.name for part in model.component_objects()] == parts
-    assert not model.formulation.is_edited(model)
+    assert "edited" not in str(mo.inspection.describe(model))
 
 
 def test_edited_convex_models(solver):

@@ -59,7 +59,7 @@ class Description:
         formulation = Formulation.of(listed.model)
         sizes = f"variables: {len(listed.variables):,}, constraints: {len(listed.constraints):,}"
         lines = [formulation.title, f"{self._problem_class()}, {sizes}", *formulation.notes]
-        if formulation.is_edited(listed.model):
+        if formulation.is_edited(listed):
             lines.append(
                 "edited after the reduction: solve will refuse it"
                 if formulation.reduced

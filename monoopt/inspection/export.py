@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
+from pyomo.common.gc_manager import PauseGC
 from pyomo.core.base.label import ShortNameLabeler
 from pyomo.repn.plugins.lp_writer import LPWriter
 
@@ -29,22 +30,32 @@ def write(model: Any, path: str | os.PathLike[str], *, quadratic: bool = False) 
     """
     if Path(path).suffix.lower() != ".lp":
         raise InputError(f"Models are written in LP format, so the name must end in .lp: {path}")
-    formulation = Formulation.of(model)
-    program = compile_model(Listing(model))
-    formulation.check(model)
-    copy = Listing(model.clone())
-    if formulation.is_edited(model):
-        for name in formulation.integral:
-            for variable in copy.model.component(name).values():
-                variable.bounds, variable.domain = variable.bounds, pyo.Integers
-    if program.curves is not None and not quadratic:
-        _linearise(copy, program, Session(model).tangents())
-    elif program.curves is not None and program.curves.is_log.any():
+    with PauseGC():
+        model = _writable(Listing(model), quadratic)
+        names = ShortNameLabeler(LONGEST_NAME, "_", labeler=_name)
+        with replacing(path) as scratch, scratch.open("w", encoding="ascii") as file:
+            LPWriter().write(model, file, labeler=names)
+
+
+def _writable(listed: Listing, quadratic: bool) -> Any:
+    """The model itself if the format can hold it, else an equivalent copy."""
+    formulation, program = Formulation.of(listed.model), compile_model(listed)
+    formulation.check(listed)
+    if quadratic and program.curves is not None and program.curves.is_log.any():
         raise InputError("An LP file cannot hold logarithms; leave out quadratic=True.")
+    curved, edited = program.curves is not None and not quadratic, formulation.is_edited(listed)
+    if (
+        not curved
+        and not edited
+        and listed.model.name.isidentifier()
+        and listed.model.name.isascii()
+    ):
+        return listed.model
+    copy = listed.copy(formulation.integer_columns(listed) & edited)
     copy.model.name = "monoopt"  # it goes into a comment, which other text could close
-    names = ShortNameLabeler(LONGEST_NAME, "_", labeler=_name)
-    with replacing(path) as scratch, scratch.open("w", encoding="ascii") as file:
-        LPWriter().write(copy.model, file, labeler=names)
+    if curved:
+        _linearise(copy, program, Session(listed.model).tangents())
+    return copy.model
 
 
 def _name(component: Any) -> str:

@@ -52,13 +52,8 @@ def nested(x: Any, steps: Any) -> Any:
 
 def per_row(sample: Sample, by_point: Sequence[Any]) -> Any:
     """Named expressions for the rows 0, 1, ..., from one expression per point."""
-    return pyo.Expression(
-        range(len(sample.point)), rule=_lookup([by_point[p] for p in sample.point])
-    )
-
-
-def _lookup(values: Sequence[Any]) -> Callable[[Any, int], Any]:
-    return lambda _, place: values[place]
+    by_row = [by_point[point] for point in sample.point.tolist()]
+    return pyo.Expression(pyo.SetOf(range(len(by_row))), rule=lambda _, i: by_row[i])
 
 
 def describe(sample: Sample) -> tuple[str, ...]:

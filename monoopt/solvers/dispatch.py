@@ -73,21 +73,19 @@ class Session:
             between("time_limit", time_limit, 0, np.inf)
         self._listed = listed = Listing(model)
         formulation = Formulation.of(model)
-        formulation.check(model)
+        formulation.check(listed)
         if all(variable.fixed for variable in listed.variables):  # nothing needs a solver
             solver = "none" if solver == "auto" else solver
         else:
             solver = choose_solver(solver)
         self._request = Request(solver, time_limit, options or {}, verbose)
-        self._integer = np.array([v.is_integer() for v in listed.variables], dtype=bool)
-        for name in formulation.integral:
-            self._integer[listed.columns(model.component(name).values())] = True
+        self._integer = formulation.integer_columns(listed)
         self._highs: Any = None
         self._scaled: Scaled
         self._added: list[Rows] = []
         self._program: Program | None = None
         if solver in (*SOLVERS, "none"):
-            self._program = compile_model(listed)._replace(integer=np.zeros_like(self._integer))
+            self._program = compile_model(listed)
 
     def add(self, *constraints: Any) -> None:
         """Take in constraints that were just added to the model."""

@@ -59,12 +59,8 @@ def solve_program(program: Program, request: Request) -> Outcome:
 
 def solve_model(listed: Listing, integer: Mask, request: Request) -> Outcome:
     """Hand a copy of the user's model, whatever it holds, to any solver that Pyomo knows."""
-    copy = Listing(listed.model.clone())
-    for column in integer.nonzero()[0]:
-        variable = copy.variables[column]
-        variable.bounds, variable.domain = variable.bounds, pyo.Integers
     with _ONE_AT_A_TIME:
-        return _run(pyo.SolverFactory(request.solver), copy, request)
+        return _run(pyo.SolverFactory(request.solver), listed.copy(integer), request)
 
 
 def _run(interface: Any, listed: Listing, request: Request) -> Outcome:

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from operator import is_
 from typing import Any
 
+import numpy as np
 import pyomo.environ as pyo
 
+from monoopt.arrays import Mask
 from monoopt.errors import InputError
+from monoopt.solvers.compiler import Listing
 
 
 @dataclass(eq=False)
@@ -28,19 +31,29 @@ class Formulation:
 
     def attach(self, model: Any) -> Any:
         """Put this on a finished model, and return the model."""
-        self._as_built = _state(model)
+        self._as_built = _state(Listing(model))
         model.formulation = self
         return model
 
-    def is_edited(self, model: Any) -> bool:
+    def integer_columns(self, listed: Listing) -> Mask:
+        """The variables that must end as whole numbers, declared so or not."""
+        integer = np.array([variable.is_integer() for variable in listed.variables], dtype=bool)
+        for name in self.integral:
+            integer[listed.columns(listed.model.component(name).values())] = True
+        return integer
+
+    def is_edited(self, listed: Listing) -> bool:
         if self._as_built is None:
             return False
-        (expressions, settings), (built_expressions, built_settings) = _state(model), self._as_built
+        (expressions, settings), (built_expressions, built_settings) = (
+            _state(listed),
+            self._as_built,
+        )
         return settings != built_settings or not all(map(is_, expressions, built_expressions))
 
-    def check(self, model: Any) -> None:
+    def check(self, listed: Listing) -> None:
         """Refuse a model whose reduction an edit may have made wrong."""
-        if self.reduced and self.is_edited(model):
+        if self.reduced and self.is_edited(listed):
             raise InputError(
                 "This model was built with reduce=True and then edited. The reduction fixed its "
                 "variables for the problem as it stood, so the answer could be wrong. Build it "
@@ -48,11 +61,9 @@ class Formulation:
             )
 
 
-def _state(model: Any) -> tuple[list[Any], list[Any]]:
+def _state(listed: Listing) -> tuple[list[Any], list[Any]]:
     """The expressions, which an edit replaces by other objects, and the settings."""
-    objectives = list(model.component_data_objects(pyo.Objective, active=True))
-    constraints = model.component_data_objects(pyo.Constraint, active=True)
-    expressions = [part.expr for part in (*objectives, *constraints)]
-    variables = [(v.fixed, v.bounds, v.is_integer()) for v in model.component_data_objects(pyo.Var)]
-    sos = len(list(model.component_objects(pyo.SOSConstraint, active=True)))
-    return expressions, [len(expressions), sos, [part.sense for part in objectives], variables]
+    expressions = [part.expr for part in (listed.objective, *listed.constraints)]
+    variables = [(v.fixed, v.bounds, v.is_integer()) for v in listed.variables]
+    kinds = listed.model.collect_ctypes(active=True) - {pyo.Expression, pyo.Param, pyo.Suffix}
+    return expressions, [len(expressions), listed.sign, kinds, variables]

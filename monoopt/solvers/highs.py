@@ -31,7 +31,9 @@ class Highs:
         self._highs = highs = highspy.Highs()
         self._linear = program.curves is None and not program.integer.any()
         self._integer = program.integer.any()
-        defaults = {"output_flag": request.verbose, "mip_rel_gap": 0.0}
+        defaults: dict[str, object] = {"output_flag": request.verbose, "mip_rel_gap": 0.0}
+        if self._linear and program.rows.matrix.nnz < QUICK:
+            defaults["presolve"] = "off"  # it would take longer than the solve
         for name, value in {**defaults, **request.options}.items():
             if highs.setOptionValue(name, value) == highspy.HighsStatus.kError:
                 raise InputError(f"HiGHS does not accept the option {name!r} = {value!r}.")
