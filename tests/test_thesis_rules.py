@@ -156,8 +156,8 @@ def test_rule_search_follows_algorithm_5_4(seed):
     pricing.grow(grid.codes[found.upward], grid.starts, values, found.cuts)
     edge = values @ grid.covers(found)
     assert edge == pytest.approx(max(values @ grid.covers(corner) for corner in path))
-    improved = pricing.improve(grid.codes[found.upward], grid.starts, values, found.cuts)
-    assert edge - 1e-12 <= improved == pytest.approx(values @ grid.covers(found))
+    pricing.improve(grid.codes[found.upward], grid.starts, values, found.cuts)
+    assert values @ grid.covers(found) >= edge - 1e-12
 
 
 @pytest.mark.parametrize("seed", range(6))

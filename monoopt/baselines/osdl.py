@@ -63,14 +63,15 @@ class OSDLClassifier(OrdinalClassifier):
         order, asked = both.order, both.asked
         check_cells(order.size + len(asked), len(self.classes_))
         weights = both.per_point(self._weights)
-        stored, high = weights.any(axis=1), _at_or_above(weights)
+        high = _at_or_above(weights)
+        stored = high[:, 0] > 0
         from_below, from_above = np.empty((2, len(asked), len(self.classes_) - 1))
         for k in range(1, len(self.classes_)):
             shares = high[:, k] / np.where(stored, high[:, 0], 1)
             from_below[:, k - 1] = order.max_below(shares, stored, shares[stored].min())[asked]
             from_above[:, k - 1] = order.min_above(shares, stored, shares[stored].max())[asked]
         mix, conflict = np.full(from_below.shape, interpolation), from_below > from_above
-        if len(rows := conflict.any(axis=1).nonzero()[0]):
+        if len(rows := np.flatnonzero(conflict.any(axis=1))):
             cones = cone_weights(order, weights, asked[rows])
             raising = (1 - balance) * _at_or_above(cones.below)[:, 1:][conflict[rows]]
             lowering = balance * cones.above.cumsum(axis=1)[:, :-1][conflict[rows]]

@@ -13,6 +13,8 @@ from monoopt.order.layout import lexical_ranks
 from monoopt.rules.encoding import Encoding
 from monoopt.rules.rule_set import RuleSet
 
+Key: TypeAlias = tuple[bool, bytes]  # equal for equal rules
+
 
 class Corner(NamedTuple):
     """A rule covers the points whose codes, seen from its side, all reach its ``cuts``."""
@@ -25,7 +27,7 @@ class Corner(NamedTuple):
         return 1 if self.upward else -1
 
     @property
-    def key(self) -> tuple[bool, bytes]:
+    def key(self) -> Key:
         return self.upward, self.cuts.tobytes()
 
 
@@ -69,6 +71,10 @@ class Grid:
             covered &= codes[feature] >= corner.cuts[feature]
         return covered
 
+    def votes(self, corner: Corner) -> Ints:
+        """The rule's vote on each point: 1 or -1 where it covers it, and otherwise 0."""
+        return np.int8(corner.sign) * self.covers(corner)
+
     def in_cones(self, tips: Mask, upward: bool) -> Mask:
         """The points at or above any of the ``tips``, or else at or below one."""
         order = self.encoding.sample.order
@@ -79,7 +85,7 @@ class Grid:
         """The score (5.11) of each point."""
         scores = np.zeros(len(self.points))
         for corner, weight in votes:
-            scores += corner.sign * weight * self.covers(corner)
+            scores += weight * self.votes(corner)
         return scores
 
     def rule_set(self, ensembles: list[Votes], midway: bool = True) -> RuleSet:
@@ -89,7 +95,7 @@ class Grid:
         """
         rules, intercepts = [], np.zeros(len(ensembles))
         for threshold, votes in enumerate(ensembles, start=1):
-            merged: dict[tuple[bool, bytes], tuple[Corner, float]] = {}
+            merged: dict[Key, tuple[Corner, float]] = {}
             for corner, weight in votes:
                 merged[corner.key] = corner, weight + merged.get(corner.key, (corner, 0.0))[1]
             for corner, weight in sorted(merged.values(), key=lambda vote: -round(vote[1], 7)):

@@ -1,6 +1,6 @@
 """LPRules (5.3): the rule ensemble of greatest margin on monotone labels, by column generation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +8,14 @@ import numpy as np
 from monoopt.algorithms.frontiers import highest_points, lowest_points
 from monoopt.arrays import Floats, Ints
 from monoopt.rules import pricing
-from monoopt.rules.corners import Corner, Grid, Votes
+from monoopt.rules.corners import Corner, Grid, Key, Votes
 from monoopt.rules.domlem import Consistency, check_size, cover
 from monoopt.rules.restricted_dual import RestrictedDual, Solver
 
-MAX_COEFFICIENTS = 500_000  # nonzeros of one LP; past this, each solve takes about a second
+MAX_COEFFICIENTS = 250_000  # nonzeros of one LP, which is dense and gets slow past this
 NOISE = 1e-7  # what a solver's answer may be off by
+MAX_SEARCHES = 12  # per side and solve
+SHIFT = 0.4  # how hard the points are reweighted between those searches
 CONES = 5  # local searches per side when Algorithm 5.4 finds nothing
 
 
@@ -42,7 +44,9 @@ def separate(
     added: list[tuple[Ints, Floats]] = []
     for rounds in range(1, max_rounds + 1):
         q, beta = lp.solve(added)
-        found = _price(grid, q[rows.of_point] * rows.shares, beta, known)
+        # A solve costs as the LP's size, and a search as the table's: keep the two in step.
+        searches = min(1 + 2 * coefficients // grid.codes[True].size, MAX_SEARCHES)
+        found = _price(grid, q[rows.of_point] * rows.shares, beta, known, searches)
         tick()
         at_limit = rounds == max_rounds or coefficients > MAX_COEFFICIENTS
         if not found or at_limit:
@@ -57,7 +61,6 @@ def separate(
         added = [rows.agreement(corner) for corner in found]
         corners += found
         dual.agreements += added
-        known.update(corner.key for corner in found)
         coefficients += sum(len(covered) for covered, _ in added)
     if not separated:
         votes += _completion(grid, signs, votes, tick)
@@ -92,37 +95,52 @@ class _Rows:
         self.shares = signs * grid.weights / self.weights[self.of_point]  # signed, of its row
 
     def agreement(self, corner: Corner) -> tuple[Ints, Floats]:
-        sums = self._sums(self.shares * self._grid.covers(corner))
+        sums = self._sums(self.shares * self._grid.votes(corner))
         covered = sums.nonzero()[0]
-        return covered, corner.sign * sums[covered]
+        return covered, sums[covered]
 
     def _sums(self, per_point: Floats) -> Floats:
         return np.asarray(np.bincount(self.of_point, per_point), dtype=float)
 
 
-def _price(grid: Grid, values: Floats, beta: float, known: set[tuple[bool, bytes]]) -> list[Corner]:
-    """Up to one new rule per side with an edge above beta; ``values`` are the points' q y."""
+def _price(grid: Grid, values: Floats, beta: float, known: set[Key], searches: int) -> list[Corner]:
+    """New rules with an edge above beta, which also join ``known``; ``values`` are the points' q y.
 
-    def improved(corner: Corner, signed: Floats) -> tuple[float, Corner]:
-        edge = pricing.improve(grid.codes[corner.upward], grid.starts, signed, corner.cuts)
-        return (-np.inf if corner.key in known else round(edge, 10)), corner
+    While it succeeds, the search is repeated with weight moved to the points that the last rules
+    got wrong, much as the next solve would move it.
+    """
+    found: list[Corner] = []
 
-    def grown(upward: bool, signed: Floats) -> tuple[float, Corner]:
-        corner = grid.everything(upward)
-        pricing.grow(grid.codes[upward], grid.starts, signed, corner.cuts)
-        return improved(corner, signed)
+    def offer(corners: Iterable[Corner]) -> bool:
+        count = len(found)
+        for corner in corners:
+            if corner.key not in known and values @ grid.votes(corner) > beta + NOISE:
+                known.add(corner.key)
+                found.append(corner)
+        return len(found) > count
 
-    def from_cones(upward: bool, signed: Floats) -> tuple[float, Corner]:
-        """The cones of Theorem 5.3 have a positive edge, so the margin cannot stall at 0."""
-        heaviest = (-signed.round(10)).argsort(kind="stable")[:CONES]
-        cones = (Corner(upward, grid.codes[upward][:, point].copy()) for point in heaviest)
-        return max((improved(cone, signed) for cone in cones), key=lambda priced: priced[0])
+    guess = values
+    for _ in range(searches):
+        grown = [_search(grid, guess, grid.everything(upward)) for upward in (True, False)]
+        if not offer(grown):
+            break
+        agreement = np.sign(values) * sum(map(grid.votes, grown))
+        guess = guess * np.exp(-SHIFT * agreement)
+    if not found:  # the cones of Theorem 5.3 have a positive edge, so the margin cannot stall at 0
+        by_value = values.round(10).argsort(kind="stable")
+        for upward, points in (True, by_value[-CONES:]), (False, by_value[:CONES]):
+            cones = (Corner(upward, grid.codes[upward][:, point].copy()) for point in points)
+            offer(_search(grid, values, cone) for cone in cones)
+    return found
 
-    for search in grown, from_cones:
-        priced = search(True, values), search(False, -values)
-        if found := [corner for edge, corner in priced if edge > beta + NOISE]:
-            return found
-    return []
+
+def _search(grid: Grid, values: Floats, corner: Corner) -> Corner:
+    """Improve a rule in place; one with no conditions is first grown by Algorithm 5.4."""
+    arguments = grid.codes[corner.upward], grid.starts, corner.sign * values, corner.cuts
+    if not corner.cuts.any():
+        pricing.grow(*arguments)
+    pricing.improve(*arguments)
+    return corner
 
 
 def _shortfall(grid: Grid, signs: Floats, votes: Votes, margin: float) -> Floats:

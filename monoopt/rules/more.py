@@ -32,7 +32,7 @@ def boost(
         if best is None:
             break
         corners.append(best)
-        scores += np.int8(best.sign) * grid.covers(best)
+        scores += grid.votes(best)
         tick()
     return [(corner, step) for corner in corners]
 

@@ -33,6 +33,8 @@ def grow(codes: Ints, starts: Ints, values: Floats, cuts: Ints) -> None:
                 price = max(positive, NEGLIGIBLE)  # so that the "more infinite" quality wins
                 if negative > quality * price + NEGLIGIBLE:
                     chosen, chosen_cut, quality = feature, cut, negative / price
+                elif total[1] < quality * price:  # no higher cut can do better
+                    break
         if chosen < 0:
             return
         current[chosen], before, count = chosen_cut, count, 0
@@ -64,8 +66,8 @@ def _tally(
 
 
 @kernel
-def improve(codes: Ints, starts: Ints, values: Floats, cuts: Ints) -> float:
-    """Move one cut at a time while the edge rises, drop the idle ones, and return the edge."""
+def improve(codes: Ints, starts: Ints, values: Floats, cuts: Ints) -> None:
+    """Move one cut at a time while the edge rises, and then drop the idle ones."""
     features, moves = len(cuts), MOVES + len(cuts)
     failed = np.empty(len(values), np.int32)  # the one feature that a point fails; see below
     none, several = np.int32(-1), np.int32(-2)
@@ -103,4 +105,4 @@ def improve(codes: Ints, starts: Ints, values: Floats, cuts: Ints) -> float:
         elif idle >= 0:
             cuts[idle] = 0
         else:
-            return edge
+            return
