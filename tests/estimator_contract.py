@@ -34,7 +34,6 @@ CLASSIFIERS_BY_CONTRACT = {
     "check_classifiers_classes": "text labels are refused unless their order is given",
     "check_classifiers_train": "the toy classes are not monotone in the columns",
 }
-REGRESSORS_BY_CONTRACT = {}
 
 
 def houses(rows=150, seed=0):
@@ -98,7 +97,7 @@ class Contract:
 
     @pytest.mark.filterwarnings("ignore::UserWarning")
     def test_scikit_learn_checks(self):
-        kind = CLASSIFIERS_BY_CONTRACT if is_classifier(self.estimator) else REGRESSORS_BY_CONTRACT
+        kind = CLASSIFIERS_BY_CONTRACT if is_classifier(self.estimator) else {}
         expected = BY_CONTRACT | kind | dict(self.expected_failures)
         results = check_estimator(self.make(), expected_failed_checks=expected, on_fail=None)
         failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from monoopt import limits
+from monoopt.algorithms.frontiers import highest_points, lowest_points
 from monoopt.arrays import Array, Floats, Ints, Mask
 from monoopt.compiled import in_threads, kernel
 from monoopt.data import Cells, Sample
@@ -39,16 +40,15 @@ class Extension:
     @classmethod
     def of(cls, sample: Sample, fitted: Floats) -> "Extension":
         """From the values of a sample's points, as points x functions."""
-        order, everyone = sample.order, np.arange(sample.order.size)
+        order = sample.order
         below, above = [], []
         for values in fitted.T:
-            falling = (-values).argsort(kind="stable")
-            low, high = float(values[falling[-1]]), float(values[falling[0]])
-            lowest = (order.first_below(falling) == everyone) & (values > low)
-            highest = (order.first_above(falling[::-1]) == everyone) & (values < high)
+            low, high = float(values.min()), float(values.max())
+            lowest = (lowest_points(order, values) & (values > low)).nonzero()[0]
+            highest = (highest_points(order, values) & (values < high)).nonzero()[0]
             # A search tries the nearest points first, which leaves few better ones to find.
-            below.append(Steps(everyone[lowest][::-1], values[lowest][::-1], low))
-            above.append(Steps(everyone[highest], values[highest], high))
+            below.append(Steps(lowest[::-1], values[lowest[::-1]], low))
+            above.append(Steps(highest, values[highest], high))
         needed = np.zeros(order.size, dtype=bool)
         for steps in below + above:
             needed[steps.points] = True
