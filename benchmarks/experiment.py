@@ -1,6 +1,6 @@
 """Chapter 6 of the thesis again: 10 x 10-fold cross-validation of every classifier.
 
-python benchmarks/experiment.py --figure docs/critical-difference.png
+python benchmarks/experiment.py --figure docs/images/critical-difference.png
 """
 
 import argparse
