@@ -1,5 +1,6 @@
 """What Pyomo and the dispatcher cost LPRules: its fit against the same loop on bare highspy."""
 
+import warnings
 from functools import partial
 from unittest.mock import patch
 
@@ -40,6 +41,7 @@ class BareSolver:
 
 
 def main():
+    warnings.simplefilter("ignore", mo.DirectionWarning)  # california has such a column
     header("Table", "Rows", "LP solves", "Rules", "LPRules, s", "Bare highspy, s", "Ratio")
     ratios = []
     for name in [*THESIS, "nursery", "california", "adult", "diamonds"]:
