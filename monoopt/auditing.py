@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 from monoopt.algorithms.conflicts import (
     comparable_share,
     conflict_weights,
-    optimal_range,
     witnesses,
 )
+from monoopt.algorithms.labelling import linear_labels
+from monoopt.algorithms.upper_sets import MINCUT
 from monoopt.arrays import Array, Ints, Mask
 from monoopt.data import Classes, ClassSample, Directions, read_classes, read_values
 from monoopt.directions import contradicted_columns
@@ -137,7 +138,8 @@ class Audit(Report):
         sample = self._sample
         if not self._inconsistent.any():
             return np.zeros_like(sample.labels)
-        least, greatest = (end[sample.point] for end in optimal_range(sample))
+        optima = linear_labels(sample, sample.labels, 0.5, MINCUT)
+        least, greatest = (end[sample.point] for end in optima)
         forced = (sample.labels < least) | (sample.labels > greatest)
         return np.where(forced, 2, least < greatest) * self._inconsistent
 

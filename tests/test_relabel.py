@@ -5,7 +5,7 @@ from brute_force import best_labellings, label_bounds, random_loss, random_probl
 from tables import LARGE, THESIS, expected, load
 
 import monoopt as mo
-from monoopt.algorithms import explicit, labelling
+from monoopt.algorithms import explicit
 from monoopt.losses import is_v_shaped
 
 pytestmark = pytest.mark.filterwarnings("ignore::monoopt.DirectionWarning")
@@ -31,10 +31,10 @@ def test_every_route_matches_brute_force(route):
         check_against_brute_force(seed, route)
 
 
-def test_cutting_in_batches_changes_nothing(monkeypatch):
-    monkeypatch.setattr(labelling, "BATCH", 1)
-    for seed in range(70):
-        check_against_brute_force(seed, "mincut")
+def test_rows_that_are_ambiguous_over_many_classes():
+    x = np.arange(300)
+    result = mo.relabel(np.tile(x, 2), np.r_[x, x + 700], classes=range(1000))
+    assert (list(result.least[:300]), list(result.greatest[:300])) == (list(x), list(x + 700))
 
 
 @pytest.mark.parametrize("name", THESIS)

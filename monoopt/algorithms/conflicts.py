@@ -1,23 +1,17 @@
 """Pairs of rows that break the dominance principle (4.5), found and counted but never listed."""
 
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from monoopt.algorithms.labelling import linear_labels
-from monoopt.algorithms.upper_sets import MINCUT
 from monoopt.arrays import Floats, Ints, Mask
 from monoopt.data import ClassSample, Sample
-from monoopt.order import Dominance
 from monoopt.order.counting import dominance_sums, ranks_of
 from monoopt.order.layout import lexical_ranks
-from monoopt.reduction import Bounds
 from monoopt.weights import as_counts
 
 EXACT_POINTS = 20_000  # with more distinct rows, the comparable share is estimated
 DRAWS = 10_000  # rows on each side of the pairs that estimate it
-FEW_CLASSES = 32
 
 
 class Witnesses(NamedTuple):
@@ -92,17 +86,3 @@ def comparable_share(sample: Sample) -> tuple[float, bool]:
         ordered = ((below * drawn[1, high]).sum() - (drawn[0] * drawn[1]).sum()) / DRAWS**2
     share = (2 * ordered + equal - same) / (1 - same) if same < 1 else 1
     return round(float(np.clip(share, 0, 1)), 14) + 0.0, exact
-
-
-def optimal_range(sample: ClassSample) -> Bounds:
-    """The least and the greatest class of each point among the optima under absolute loss."""
-    if len(sample.classes) <= FEW_CLASSES:
-        return linear_labels(sample, sample.labels, 0.5, MINCUT)
-    # One search for both ends would cut an ambiguous row at every class between them. So the
-    # greatest is found as the least of the problem turned upside down.
-    ranks, top = ranks_of(sample.order), len(sample.classes) - 1
-    order: Any = Dominance(ranks.max(axis=0) - ranks[::-1], getattr(sample.order, "grouped", False))
-    mirrored = replace(sample, graph=(order, order.size - 1 - sample.point))
-    least = linear_labels(sample, sample.labels, 0.5, MINCUT, both=False).lower
-    turned = linear_labels(mirrored, top - sample.labels, 0.5, MINCUT, both=False).lower
-    return Bounds(least, top - turned[::-1])

@@ -1,11 +1,12 @@
 """The least and the greatest optimum of the monotone approximation (3.9)."""
 
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from monoopt.algorithms.upper_sets import best_upper_sets
-from monoopt.arrays import Floats, Ints
+from monoopt.arrays import Floats, Ints, Mask
 from monoopt.data import ClassSample, Sample
 from monoopt.data.tally import Savings, Tally
 from monoopt.exact import whole_multiples
@@ -13,7 +14,8 @@ from monoopt.losses import is_convex, is_v_shaped, linear_savings
 from monoopt.order import Blocks, Order
 from monoopt.reduction import Bounds, bounds_of
 
-BATCH = 4_000_000  # entries cut in one call, which bounds the memory when many rows are ambiguous
+Seek = Literal["least", "greatest", "both"]  # an end that is not sought is left at its extreme
+_EACH_END: list[Seek] = ["least", "greatest"]
 
 
 def optimal_labels(
@@ -31,7 +33,7 @@ def optimal_labels(
         bounds, gain = bounds.within(allowed), partial(_held_within, allowed, gain)
     if not convex:
         return _cut_layers(sample.order, gain, bounds, route)
-    return _bisect(sample.order, gain, len(sample.classes), route, both=True).within(bounds)
+    return _bisect(sample.order, gain, len(sample.classes), route, "both").within(bounds)
 
 
 def _held_within(allowed: Bounds, gain: Savings, points: Ints, thresholds: Ints) -> Floats:
@@ -41,47 +43,54 @@ def _held_within(allowed: Bounds, gain: Savings, points: Ints, thresholds: Ints)
 
 
 def linear_labels(
-    sample: Sample, labels: Ints, alpha: float, route: str, both: bool = True
+    sample: Sample, labels: Ints, alpha: float, route: str, seek: Seek = "both"
 ) -> Bounds:
     """The same under the linear loss (2.8), which needs no matrix however many the labels."""
     tally = Tally(sample, labels, whole_multiples(sample.weights))
     gain = partial(tally.gain, linear_savings(alpha))
-    return _bisect(sample.order, gain, int(labels.max()) + 1, route, both)
+    return _bisect(sample.order, gain, int(labels.max()) + 1, route, seek)
 
 
 def narrowest_intervals(sample: ClassSample, beta: float, route: str) -> Bounds:
     """The narrowest optimum of the interval loss (4.25), by Theorem 4.5."""
     order, weighted = sample.order, sample.weighted
-    lower = linear_labels(sample, sample.labels, 1 - beta, route).upper
-    upper = linear_labels(sample, sample.labels, beta, route, both=False).lower
+    lower = linear_labels(sample, sample.labels, 1 - beta, route, "greatest").upper
+    upper = linear_labels(sample, sample.labels, beta, route, "least").lower
     if weighted.all():
         return Bounds(lower, upper)
     top = len(sample.classes) - 1
     return Bounds(order.max_below(lower, weighted, 0), order.min_above(upper, weighted, top))
 
 
-def _bisect(order: Order, gain: Savings, n_classes: int, route: str, both: bool) -> Bounds:
+def _bisect(order: Order, gain: Savings, n_classes: int, route: str, seek: Seek) -> Bounds:
     """Cut at the middle threshold and recurse on each side; valid if the loss is convex.
 
-    A point that is in some best set but not in all goes to both sides.
+    While both ends are sought together, a point that is in some best set but not in all goes to
+    both sides. If that doubles the work, the two searches part ways.
     """
     least, greatest = np.zeros(order.size, dtype=np.int64), np.full(order.size, n_classes - 1)
-    pending = [(Blocks.single(order.size), np.array([0]), np.array([n_classes - 1]))]
+    pending = [(Blocks.single(order.size), np.array([0]), np.array([n_classes - 1]), seek)]
     while pending and n_classes > 1:
-        blocks, low, high = pending.pop()
+        blocks, low, high, seek = pending.pop()
         middle = (low + high + 1) // 2
         points, threshold = blocks.points, blocks.spread(middle)
-        smallest, largest = best_upper_sets(order, blocks, gain(points, threshold), route, both)
-        if not both:
-            largest = smallest
-        np.maximum.at(least, points, threshold * smallest)
-        np.minimum.at(greatest, points, np.where(largest, n_classes, threshold - 1))
-        sides = np.array([~smallest, largest])
+        gains = gain(points, threshold)
+        smallest, largest = best_upper_sets(order, blocks, gains, route, seek != "least")
+        if seek != "greatest":
+            np.maximum.at(least, points, threshold * smallest)
+        if seek != "least":
+            np.minimum.at(greatest, points, np.where(largest, n_classes, threshold - 1))
+        sides: dict[Seek, list[Mask]] = {
+            "least": [~smallest, smallest],
+            "greatest": [~largest, largest],
+            "both": [~smallest, largest],
+        }
+        crowded = seek == "both" and np.sum(sides[seek]) > 2 * order.size
         low, high = np.array([low, middle]), np.array([middle - 1, high])
-        for part in [slice(2)] if sides.sum() <= BATCH else [slice(1), slice(1, 2)]:
-            parts, _, kept = blocks.split(sides[part], (low < high)[part])
+        for end in _EACH_END if crowded else [seek]:
+            parts, _, kept = blocks.split(np.array(sides[end]), low < high)
             if kept.any():
-                pending.append((parts, low[part][kept], high[part][kept]))
+                pending.append((parts, low[kept], high[kept], end))
     return Bounds(least, greatest)
 
 

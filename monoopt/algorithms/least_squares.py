@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from monoopt import limits
-from monoopt.algorithms.labelling import BATCH
 from monoopt.algorithms.upper_sets import MINCUT, best_upper_sets
 from monoopt.arrays import Floats, Ints
 from monoopt.data import ClassSample, ValueSample
@@ -14,6 +13,8 @@ from monoopt.data.tally import Tally
 from monoopt.exact import near_one, whole_multiples
 from monoopt.order import Blocks, Order
 from monoopt.reduction import bounds_of
+
+BATCH = 2_000_000  # (point, threshold) pairs fitted in one go, which bounds the memory
 
 
 class Targets(NamedTuple):
@@ -92,12 +93,12 @@ def fit_thresholds(sample: ClassSample, route: str) -> Floats:
     tally, weight = Tally(sample, sample.labels, weights), sample.per_point(weights)
     lower, upper = bounds_of(sample, sample.labels)
     at_least = (lower >= thresholds[:, None]).astype(float)  # Theorem 3.1
-    step = max(BATCH // 2 // order.size, 1)
+    step = max(BATCH // order.size, 1)
     for first in range(0, len(thresholds), step):
         batch = thresholds[first : first + step, None]
         undecided = (lower < batch) & (batch <= upper)
         undecided &= (undecided & sample.weighted).any(axis=1, keepdims=True)
-        layer, points = undecided.nonzero()
+        layer, points = np.divmod(np.flatnonzero(undecided), order.size)
         if len(points):
             sizes = np.bincount(layer)
             reached = tally.gain(np.greater_equal, points, batch[layer, 0])

@@ -166,4 +166,5 @@ def _describe(name: Hashable, vector: Vector, direction: Any) -> Column:
             "In directions, list its values from worst to best, or give 0 if it is unordered."
         )
     # Sorted only so that a model does not depend on the order of the rows.
-    return Column(name, 0, vector.kind, tuple(sorted(distinct, key=str)))
+    key: Any = str if vector.kind == "text" else None
+    return Column(name, 0, vector.kind, tuple(sorted(distinct, key=key)))

@@ -69,5 +69,5 @@ def fit_points(sample: ValueSample, alpha: float | None, route: str) -> Floats:
     if alpha is None:
         return fit_values(sample, route)
     values, labels = np.unique(sample.targets, return_inverse=True)
-    least = linear_labels(sample, labels, alpha, route, both=False).lower
+    least = linear_labels(sample, labels, alpha, route, "least").lower
     return sample.order.extend(values[least], sample.weighted)
