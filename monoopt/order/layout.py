@@ -3,7 +3,7 @@
 import numpy as np
 
 from monoopt.arrays import Array, Floats, Ints
-from monoopt.compiled import inner, kernel
+from monoopt.compiled import inner, integer, kernel
 
 SAMPLE = 16  # rows that are looked at to choose a split
 
@@ -73,7 +73,7 @@ def _widest(
     best, widest, pivot = -1, 0.0, 0
     count = (stop - start + step - 1) // step
     for column in range(ranks.shape[1]):
-        origin = np.int64(ranks[rows[start], column])
+        origin = integer(ranks[rows[start], column])
         total, squares = 0.0, 0.0
         for sample in range(1, count):
             offset = float(ranks[rows[start + sample * step], column] - origin)

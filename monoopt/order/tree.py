@@ -111,11 +111,6 @@ def next_above(tree: Tree, ranks: Ints, query: int, start: int, stop: int) -> in
 
 
 @inner
-def holds(tree: Tree, slot: int) -> bool:
-    return tree.alive[slot >> SHIFT] & (1 << (slot & LAST)) != 0
-
-
-@inner
 def delete(tree: Tree, slot: int) -> None:
     leaf, branch = slot >> SHIFT, slot >> 2 * SHIFT
     tree.alive[leaf] &= ~(1 << (slot & LAST))
