@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike
 from monoopt.arrays import Floats, Ints
 from monoopt.errors import InputError, did_you_mean
 from monoopt.exact import whole_multiples
+from monoopt.parameters import between
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,11 @@ class LinearLoss:
 
 Loss: TypeAlias = str | LinearLoss | ArrayLike
 
-_BY_DISTANCE = {"absolute": np.abs, "squared": np.square, "zero_one": lambda step: step != 0}
+_BY_DISTANCE: dict[str, Callable[[Ints], Any]] = {
+    "absolute": np.abs,
+    "squared": np.square,
+    "zero_one": lambda step: step != 0,
+}
 
 
 def linear_loss(alpha: float) -> LinearLoss:
@@ -32,13 +36,6 @@ def linear_loss(alpha: float) -> LinearLoss:
     [[0.0, 0.25], [0.75, 0.0]]
     """
     return LinearLoss(between("alpha", alpha, 0, 1))
-
-
-def between(name: str, value: Any, low: float, high: float) -> float:
-    """A parameter as a float, refused unless it lies strictly between two numbers."""
-    if not isinstance(value, Real) or not low < float(value) < high:
-        raise InputError(f"{name} must be a number above {low} and below {high}, not {value!r}.")
-    return float(value)
 
 
 def loss_matrix(loss: Any, n_classes: int) -> Floats:
@@ -95,13 +92,3 @@ def is_v_shaped(savings: Floats) -> bool:
 def is_convex(savings: Floats) -> bool:
     """Whether the loss is convex in the new class, so that thresholds can be cut one by one."""
     return bool((savings[:, 1:] <= savings[:, :-1]).all())
-
-
-def check_beta(beta: Any) -> float:
-    """The price of one class of width in the interval loss (4.24)."""
-    if not isinstance(beta, Real) or not 0 <= float(beta) < 0.5:
-        raise InputError(
-            f"beta must be at least 0 and below 0.5, not {beta!r}: from 0.5 on, an interval is "
-            "never better than a single class."
-        )
-    return float(beta)

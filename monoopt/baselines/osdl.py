@@ -11,7 +11,7 @@ from monoopt.data import Cells, ClassSample, Directions, class_shares
 from monoopt.estimators.base import OrdinalClassifier
 from monoopt.limits import check_cells
 from monoopt.order.counting import cone_weights
-from monoopt.roughsets.thresholds import check_share
+from monoopt.parameters import check_share
 
 
 class OSDLClassifier(OrdinalClassifier):

@@ -61,6 +61,7 @@ def as_array(values: Any, name: str) -> Array:
 
 def split_columns(X: Any) -> tuple[list[Hashable] | None, list[Any]]:
     """The names of a table's columns, if it has any, and the columns."""
+    names: list[Hashable] | None
     if isinstance(X, Mapping):
         names, columns = list(X), list(X.values())
     elif hasattr(X, "columns") and not is_pandas(X):  # Polars, Arrow

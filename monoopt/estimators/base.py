@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -192,13 +191,6 @@ def training_rows(sample: AnySample) -> AnySample:
     }
     cells = [Cells(values[kept], missing[kept]) for values, missing in sample.cells]
     return replace(sample, cells=cells, index=None, **per_row)
-
-
-def whole_number(name: str, value: Any, least: int = 1) -> int:
-    """A parameter that counts something."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, at least {least}, not {value!r}.")
-    return int(value)
 
 
 def _refuse_continuous(sample: ClassSample) -> None:

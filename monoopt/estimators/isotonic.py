@@ -16,7 +16,8 @@ from monoopt.directions import warn_if_contradicted
 from monoopt.estimators.base import MonotoneEstimator, OrdinalClassifier, training_rows
 from monoopt.exact import TOLERANCE
 from monoopt.functions.regression import asymmetry, fit_points
-from monoopt.losses import LinearLoss, check_beta
+from monoopt.losses import LinearLoss
+from monoopt.parameters import check_beta
 
 
 class Interval(NamedTuple):

@@ -11,9 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from monoopt.data import Directions
 from monoopt.errors import InputError
-from monoopt.estimators.base import RuleClassifier, whole_number
-from monoopt.losses import between
-from monoopt.roughsets.thresholds import check_share
+from monoopt.estimators.base import RuleClassifier
+from monoopt.parameters import between, check_share, whole_number
 from monoopt.rules import Encoding, RuleSet
 from monoopt.rules.corners import Grid
 from monoopt.rules.lprules import MAX_COEFFICIENTS, NOISE, separate

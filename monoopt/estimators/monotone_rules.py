@@ -8,8 +8,8 @@ from scipy.special import expit
 
 from monoopt.arrays import Floats
 from monoopt.data import Directions, class_shares
-from monoopt.estimators.base import RuleClassifier, whole_number
-from monoopt.losses import between
+from monoopt.estimators.base import RuleClassifier
+from monoopt.parameters import between, whole_number
 from monoopt.rules import Encoding, RuleSet, logistic
 
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from monoopt.algorithms.labelling import narrowest_intervals
 from monoopt.algorithms.upper_sets import choose_route
 from monoopt.data import Directions, read_classes
-from monoopt.losses import check_beta
+from monoopt.parameters import check_beta
 from monoopt.results import Intervals
 
 

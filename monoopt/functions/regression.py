@@ -11,7 +11,8 @@ from monoopt.algorithms.upper_sets import choose_route
 from monoopt.arrays import Floats
 from monoopt.data import Directions, ValueSample, read_values
 from monoopt.errors import InputError
-from monoopt.losses import LinearLoss, between
+from monoopt.losses import LinearLoss
+from monoopt.parameters import between
 from monoopt.results import Regression
 
 

@@ -3,11 +3,10 @@
 import sys
 from collections.abc import Iterator
 from itertools import groupby
-from numbers import Integral
 from typing import Any
 
-from monoopt.errors import InputError
 from monoopt.inspection.notation import Latex, Text
+from monoopt.parameters import whole_number
 from monoopt.solvers import Formulation
 from monoopt.solvers.compiler import Listing, compile_model
 
@@ -46,9 +45,7 @@ def describe(model: Any, rows: int = 5) -> "Description":
         0 <= d[0,2] <= 1
         0 <= d[1,2] <= 1
     """
-    if not isinstance(rows, Integral) or rows < 0:
-        raise InputError(f"rows must be a whole number from 0, not {rows!r}.")
-    return Description(Listing(model), rows)
+    return Description(Listing(model), whole_number("rows", rows, least=0))
 
 
 class Description:

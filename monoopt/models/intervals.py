@@ -6,8 +6,9 @@ import pyomo.environ as pyo
 from numpy.typing import ArrayLike
 
 from monoopt.data import Directions, read_classes
-from monoopt.losses import LinearLoss, check_beta, loss_matrix
+from monoopt.losses import LinearLoss, loss_matrix
 from monoopt.models.ordering import Thresholds, factory, monotone, nested
+from monoopt.parameters import check_beta
 from monoopt.solvers import Formulation
 
 

@@ -11,8 +11,8 @@ from monoopt.arrays import Floats, Ints
 from monoopt.data.targets import read_numbers, read_weights
 from monoopt.data.vectors import as_array
 from monoopt.errors import InputError
-from monoopt.losses import between
 from monoopt.models.ordering import factory
+from monoopt.parameters import between
 from monoopt.solvers import Formulation, Solution
 
 

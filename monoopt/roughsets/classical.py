@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 from monoopt.data import ClassSample, read_classes
 from monoopt.data.vectors import read_vector
 from monoopt.exact import TOLERANCE
+from monoopt.parameters import check_share
 from monoopt.roughsets.approximations import Approximations
 from monoopt.roughsets.regions import ClassRegions
-from monoopt.roughsets.thresholds import check_share
 
 
 def classical(

@@ -13,10 +13,10 @@ from monoopt.data import ClassSample, Directions, read_classes
 from monoopt.errors import InputError
 from monoopt.exact import TOLERANCE
 from monoopt.order.counting import cone_weights
+from monoopt.parameters import check_share
 from monoopt.reduction import Bounds, bounds_of
 from monoopt.roughsets.approximations import Approximations
 from monoopt.roughsets.regions import IntervalRegions, UnionRegions
-from monoopt.roughsets.thresholds import check_share
 
 
 def drsa(

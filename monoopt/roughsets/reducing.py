@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from monoopt.arrays import Mask
 from monoopt.data import Directions, read_classes
 from monoopt.errors import LimitError, TimeLimitError
-from monoopt.losses import between
+from monoopt.parameters import between
 from monoopt.roughsets.discernibility import SEPARATORS_KEPT, CoverSearch, Discernibility
 
 MAX_COLUMNS = 24  # for listing all reducts, which keeps a byte for each subset of the columns

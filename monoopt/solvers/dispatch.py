@@ -12,7 +12,7 @@ from scipy.sparse import vstack
 
 from monoopt.arrays import Mask
 from monoopt.errors import SolverError, TimeLimitError
-from monoopt.losses import between
+from monoopt.parameters import between
 from monoopt.solvers import external, tangents
 from monoopt.solvers.compiler import Listing, compile_model, compile_rows
 from monoopt.solvers.formulation import Formulation

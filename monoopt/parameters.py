@@ -1,0 +1,39 @@
+"""Checks on the numbers that users pass as parameters."""
+
+from numbers import Integral, Real
+from typing import Any
+
+from monoopt.errors import InputError
+
+
+def between(name: str, value: Any, low: float, high: float) -> float:
+    """A parameter as a float, refused unless it lies strictly between two numbers."""
+    if not isinstance(value, Real) or not low < float(value) < high:
+        raise InputError(f"{name} must be a number above {low} and below {high}, not {value!r}.")
+    return float(value)
+
+
+def check_share(name: str, value: Any, above: float | None = None) -> float:
+    """A number from 0 to 1, both included, that is greater than ``above`` if that is given."""
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else -1
+    if not 0 <= number <= 1 or (above is not None and number <= above):
+        least = "at least 0" if above is None else f"above {above:g}"
+        raise InputError(f"{name} must be a number {least} and at most 1, not {value!r}.")
+    return number
+
+
+def check_beta(beta: Any) -> float:
+    """The price of one class of width in the interval loss (4.24)."""
+    if not isinstance(beta, Real) or not 0 <= float(beta) < 0.5:
+        raise InputError(
+            f"beta must be at least 0 and below 0.5, not {beta!r}: from 0.5 on, an interval is "
+            "never better than a single class."
+        )
+    return float(beta)
+
+
+def whole_number(name: str, value: Any, least: int = 1) -> int:
+    """A parameter that counts something."""
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number, at least {least}, not {value!r}.")
+    return int(value)
