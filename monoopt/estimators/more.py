@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt.data import Directions
-from monoopt.estimators.base import whole_number
 from monoopt.estimators.voting import VotingRuleClassifier
-from monoopt.parameters import between
+from monoopt.parameters import between, whole_number
 from monoopt.rules import Encoding, RuleSet
 from monoopt.rules.corners import Grid
 from monoopt.rules.more import MOST_CUTS, boost
