@@ -3,7 +3,7 @@
 from monoopt.errors import LimitError
 
 MAX_CLASSES = 1_000
-MAX_CONSTRAINTS = 2_000_000  # explicit order constraints; a Pyomo model of this size takes 2 GB
+MAX_CONSTRAINTS = 2_000_000  # explicit order constraints; solving a model of this size takes 3.5 GB
 MAX_CELLS = 200_000_000  # rows x classes in a table of probabilities, 8 bytes each
 MAX_LAYERED = 20_000_000  # undecided (point, threshold) pairs that are cut as one problem
 

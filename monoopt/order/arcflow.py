@@ -23,7 +23,9 @@ def best_upper_sets(arcs: Ints, gain: Ints, flow: Ints | None = None) -> UpperSe
     first = tails[steps].searchsorted(np.arange(len(gain) + 1))
     distance = np.empty(len(gain), dtype=np.int64)
     while _distances(tails, steps, first, flow, balance, -1, distance):
-        _discharge(tails, steps, first, flow, balance, distance)
+        waiting = ((balance > 0) & (distance < len(gain))).nonzero()[0]
+        waiting = waiting[(-distance[waiting]).argsort()]  # so that surpluses merge on their way
+        _discharge(tails, steps, first, flow, balance, distance, waiting)
     largest: Mask = distance == len(gain)
     _distances(tails, steps, first, flow, balance, 1, distance)
     return UpperSets(distance < len(gain), largest)
@@ -62,36 +64,35 @@ def _distances(
 
 @kernel
 def _discharge(
-    tails: Ints, steps: Ints, first: Ints, flow: Ints, balance: Ints, distance: Ints
+    tails: Ints, steps: Ints, first: Ints, flow: Ints, balance: Ints, distance: Ints, waiting: Ints
 ) -> None:
-    """Push and relabel, farthest surplus first, until the distances are due to be measured anew."""
+    """Push and relabel the ``waiting`` points in turn, until the distances are due to be measured.
+
+    The queue is a ring. It has room for every point, since only those with a surplus are in it.
+    """
     size = len(balance)
-    waiting = np.full(size + 1, -1, np.int64)  # per distance, a list of the points with a surplus
-    behind = np.empty(size, np.int64)
-    for point in range(size):
-        if balance[point] > 0:
-            behind[point], waiting[distance[point]] = waiting[distance[point]], point
-    farthest, budget = size - 1, 4 * (size + len(steps))
-    while farthest >= 0 and budget > 0:
-        point = waiting[farthest]
-        if point < 0:
-            farthest -= 1
-            continue
-        waiting[farthest] = behind[point]
+    queue = np.empty(size, np.int64)
+    for place in range(len(waiting)):
+        queue[place] = waiting[place]
+    head, tail, budget = 0, len(waiting), size + len(steps)
+    while head < tail and budget > 0:
+        point = queue[head % size]
+        head += 1
         nearest = size
-        budget -= 1 + first[point + 1] - first[point]
         for step in steps[first[point] : first[point + 1]]:
             other = tails[step ^ 1]
-            if balance[point] > 0 and distance[other] < farthest and _is_open(step, flow):
+            if distance[other] < distance[point] and _is_open(step, flow):
                 amount = min(balance[point], flow[step >> 1]) if step & 1 else balance[point]
                 flow[step >> 1] += -amount if step & 1 else amount
                 if 0 >= balance[other] > -amount:
-                    behind[other], waiting[distance[other]] = waiting[distance[other]], other
+                    queue[tail % size], tail = other, tail + 1
                 balance[point] -= amount
                 balance[other] += amount
-            if _is_open(step, flow):
+                if balance[point] == 0:
+                    break
+            elif _is_open(step, flow):
                 nearest = min(nearest, distance[other] + 1)
         if balance[point] > 0:
-            distance[point] = nearest
+            distance[point], budget = nearest, budget - 1 - (first[point + 1] - first[point])
             if nearest < size:
-                behind[point], waiting[nearest], farthest = waiting[nearest], point, nearest
+                queue[tail % size], tail = point, tail + 1
