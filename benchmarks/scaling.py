@@ -1,0 +1,54 @@
+"""From 100,000 rows to a million: the growth of time and of memory. Linux only; 10 minutes."""
+
+import multiprocessing
+import re
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from common import header, into_classes, row, timed
+from shapes import SHAPES
+
+import monoopt as mo
+
+
+def audited(X, y):
+    return mo.audit(X, y).to_frame()
+
+
+CALLS = {
+    "relabel": mo.relabel,
+    "class_intervals": mo.class_intervals,
+    "audit": audited,
+    "isotonic_regression": mo.isotonic_regression,
+    "class_probabilities": mo.class_probabilities,
+}
+
+
+def megabytes(field):
+    return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
+def measure(name, shape, rows):
+    """Seconds, the memory that the call adds at its peak, and the peak of the whole process."""
+    warnings.simplefilter("ignore")
+    X, target, _ = SHAPES[shape](rows, np.random.default_rng(0))
+    y = target if name == "isotonic_regression" else into_classes(target)
+    CALLS[name](X[:2_000], y[:2_000])  # load the kernels
+    Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
+    before, call = megabytes("VmRSS"), partial(CALLS[name], X, y)
+    first, peak = timed(call, repeats=1)[0], megabytes("VmHWM")
+    return min(first, timed(call, repeats=2)[0]) if first < 3 else first, peak - before, peak
+
+
+if __name__ == "__main__":
+    header(
+        "function", "columns", "100,000 rows, s", "a million, s", "time", "memory", "process, MB"
+    )
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        for name in CALLS:
+            for shape in ("uniform x 4", "skewed x 4", "correlated x 4"):
+                small, large = (pool.apply(measure, (name, shape, n)) for n in (10**5, 10**6))
+                growth = (f"{b / a:.1f}x" for a, b in zip(small[:2], large[:2], strict=True))
+                row(name, shape, small[0], large[0], *growth, large[2])
