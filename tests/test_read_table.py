@@ -139,7 +139,10 @@ def test_percentages_and_truth_values(read):
         ("a,b\n31/01/24,1\n", "line 2: '31/01/24' .* four-digit year"),
         ("a,b\n2024-01-31,1\n2024-02-31,1\n", "line 3: '2024-02-31' is not a date"),
         ("a,b\n2024-01-31,1\n2024-02-01,1\nsoon,1\n", "line 4: 'soon' is not a date"),
-        ("a,b\nx,1\ny,2\nTotal,3\n", r"line 4, 'total'\) holds totals"),
+        ("a,b\nx,1\ny,2\nTotal,3\n", r"Line 4 \('total'\) sums up"),
+        ('a,b,c\n"x\ny",1,1\n\ny,2,2\nAverage,1.5,1.5\n', r"Line 6 \('average'\) sums up"),
+        ("a,b\nx,1\nx,2\nx Total,3\ny,4\ny Total,4\nGrand Total,7\n", r"Line 4 \('x total'\)"),
+        ("a,b\nx,1\ny,4\nTotal,5\nCount,2\n", r"Line 4 \('total'\) sums up"),
         ("0,1,2\n5,3,4\n", "column names or data"),
         ("a,b\né,1\n".encode("cp1252"), "encoding='cp1252'"),
         ("a,b\nx,1\n".encode("utf-16-le"), "encoding='utf-16'"),
@@ -193,6 +196,25 @@ def test_a_missing_extra_is_named(read, monkeypatch, name, module):
     monkeypatch.setitem(sys.modules, module, None)
     with pytest.raises(mo.InputError, match=f"pip install {module.partition('.')[0]}"):
         read("", name=name)
+
+
+@pytest.mark.parametrize(
+    "text", ["a,b\n1,poor\n3,good\n2,average\n", "a,b\npoor,1\ngood,3\naverage,9\ntotal,2\n"]
+)
+def test_total_and_average_may_be_categories(read, text):
+    assert len(read(text)) == text.count("\n") - 1
+
+
+def test_a_merged_cell_fills_each_of_its_rows(tmp_path):
+    book, path = pytest.importorskip("openpyxl").Workbook(), tmp_path / "book.xlsx"
+    for row in [["region", "Money"], [None, "income", "debt"], ["north", 1, 2], [None, 3, None]]:
+        book.active.append(row)
+    book.active.append([None, 5, 6])
+    for merged in ["A1:A2", "B1:C1", "A3:A4", "C3:C4"]:
+        book.active.merge_cells(merged)
+    book.save(path)
+    table = mo.read_table(path, ["region", "income", "debt"]).fillna("")
+    assert table.to_numpy().tolist() == [["north", 1, 2], ["north", 3, 2], ["", 5, 6]]
 
 
 def test_workbook(tmp_path):

@@ -10,8 +10,9 @@ import pandas as pd
 
 from monoopt.errors import InputError
 from monoopt.files.columns import StoredColumn
-from monoopt.files.reading import check_no_totals, open_sheet, stored_columns
+from monoopt.files.reading import open_sheet, stored_columns
 from monoopt.files.sheet import Options, Sheet
+from monoopt.files.totals import check_no_totals
 
 MOST_SUGGESTED = 15  # values that a message offers to put in order
 

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
@@ -17,6 +18,7 @@ from monoopt.files.notation import fold, tidy
 from monoopt.files.sheet import Options, Sheet, import_extra, numbered, unreadable
 
 _ZERO_PADDED = re.compile("00+")  # the cell format that shows 7 as 007
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 
 
 def read_workbook(path: Path, wanted: Sequence[str], options: Options) -> Sheet:
@@ -27,10 +29,16 @@ def read_workbook(path: Path, wanted: Sequence[str], options: Options) -> Sheet:
         warnings.catch_warnings(action="ignore"),  # about styles and extensions, never cells
         closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
     ):
-        lines, rows = zip(*_rows(_choose_worksheet(book, wanted, options)), strict=True)
-    width = max(map(len, rows))
-    cells = pd.DataFrame([row + [None] * (width - len(row)) for row in rows], dtype=object)
-    head = [list(map(tidy, row)) for row in cells.to_numpy()[:HEAD_ROWS]]
+        worksheet = _choose_worksheet(book, wanted, options)
+        lines, rows = zip(*_rows(worksheet), strict=True)
+        width = max(map(len, rows))
+        table = np.array([row + [None] * (width - len(row)) for row in rows], dtype=object)
+        for left, top, _, bottom in _merged(worksheet):
+            first, end = bisect_left(lines, top), bisect_right(lines, bottom)
+            if left <= width and first < end:
+                table[first:end, left - 1] = table[first, left - 1]
+    cells = pd.DataFrame(table, dtype=object)
+    head = [list(map(tidy, row)) for row in table[:HEAD_ROWS]]
     start, has_header = data_start(head, find_header(head, wanted).row, options)
     header = cells.iloc[start - 1].tolist() if has_header else numbered(width)
     frame = cells.iloc[start:].infer_objects().set_axis(pd.Index(header, object), axis="columns")
@@ -95,6 +103,14 @@ def _rows(worksheet: Any) -> Iterator[tuple[int, list[Any]]]:
             row.pop()
         if any(map(tidy, row)):
             yield line, row
+
+
+def _merged(worksheet: Any) -> list[tuple[int, int, int, int]]:
+    """The left, top, right and bottom of each merged cell, which stores its value only once."""
+    from openpyxl.utils import range_boundaries
+
+    with worksheet._get_source() as xml:  # a read-only worksheet does not list them
+        return [range_boundaries(cells.decode()) for cells in _MERGED.findall(xml.read())]
 
 
 def _shown(cell: Any) -> Any:

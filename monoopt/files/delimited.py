@@ -48,7 +48,7 @@ class DelimitedSheet(Sheet):
         self._sample = rows[start:]
         first_line = head[start].line if self._sample else data.count(b"\n") + 1
         above = sum(map(len, islice(io.BytesIO(data), first_line - 1)))
-        self.body, lines, widths = _body(data[above:], self.separator, first_line)
+        self.body, self._bounds, lines, widths = _body(data[above:], self.separator, first_line)
         super().__init__(header, lines, options)
         self._check_widths(widths)
         self.decimal = options.decimal or self._decimal_shown()
@@ -82,9 +82,9 @@ class DelimitedSheet(Sheet):
             or (column.dtype.kind == "f" and self.decimal and not column.abs().max() >= 2**53)
         }
 
-    def last_row(self) -> list[Any]:
-        last = self.body[self.body.rfind(b"\n", 0, -1) + 1 :]
-        return [cell for record in _records(last, self.separator) for cell in record.cells]
+    def row(self, row: int) -> list[Any]:
+        text = self.body[self._bounds[row] : self._bounds[row + 1]]
+        return [cell for record in _records(text, self.separator) for cell in record.cells]
 
     def _parse(self, places: Sequence[int], **how: Any) -> pd.DataFrame:
         if not places:
@@ -166,8 +166,8 @@ def _layout(data: bytes, wanted: Sequence[str]) -> tuple[str, list[Record], Head
     return max(layouts, key=lambda layout: layout[0])[1]
 
 
-def _body(text: bytes, separator: str, first_line: int) -> tuple[bytes, Ints, Ints]:
-    """The text without its empty rows, and the line and the number of cells of each other row."""
+def _body(text: bytes, separator: str, first_line: int) -> tuple[bytes, Ints, Ints, Ints]:
+    """The text without its empty rows, and each other row's bounds in it, line and width."""
     codes = np.frombuffer(text, np.uint8)
     quotes = _quotes(text, separator)
     line_ends = (codes == ord("\n")).nonzero()[0]
@@ -185,7 +185,9 @@ def _body(text: bytes, separator: str, first_line: int) -> tuple[bytes, Ints, In
     keep = np.logical_or.reduceat(filled, bounds[:-1])
     lines = first_line + line_ends.searchsorted(bounds[:-1][keep])
     widths = np.diff(separators.searchsorted(bounds))[keep] + 1
-    return text if keep.all() else codes[keep.repeat(np.diff(bounds))].tobytes(), lines, widths
+    lengths = np.diff(bounds)
+    kept = text if keep.all() else codes[keep.repeat(lengths)].tobytes()
+    return kept, np.concatenate([[0], lengths[keep].cumsum()]), lines, widths
 
 
 def _quotes(text: bytes, separator: str) -> Ints:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from monoopt.data.columns import ordered_list
@@ -14,10 +13,9 @@ from monoopt.files.binary import read_parquet, read_workbook
 from monoopt.files.columns import StoredColumn, canonical
 from monoopt.files.declared import find_metadata, read_arff, read_isf, read_rulelearn
 from monoopt.files.delimited import DelimitedSheet
-from monoopt.files.notation import DECIMAL_MARKS, dates, fold
+from monoopt.files.notation import DECIMAL_MARKS, dates
 from monoopt.files.sheet import Options, Sheet, read_text
-
-_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|summe|gesamt|totale|suma|razem):?")
+from monoopt.files.totals import check_no_totals
 
 
 def read_table(
@@ -98,18 +96,6 @@ def stored_columns(sheet: Sheet, places: Iterable[int]) -> dict[int, StoredColum
     listed = list(places)
     stored = zip(listed, sheet.cells(listed), strict=True)
     return {place: StoredColumn(sheet, place, cells) for place, cells in stored}
-
-
-def check_no_totals(sheet: Sheet, columns: Iterable[pd.Series]) -> None:
-    """Refuse a last row that is headed "Total" and holds a column's sum."""
-    words = [word for word in map(fold, sheet.last_row()) if _TOTAL.fullmatch(word)]
-    for column in columns if words and len(sheet.lines) > 2 else ():
-        if column.dtype.kind in "iuf":
-            *above, last = column.to_numpy(dtype=float, na_value=0)
-            if last and np.isclose(sum(above), last, rtol=1e-3):
-                raise InputError(
-                    f"The last row ({sheet.where(-1)}, {words[0]!r}) holds totals. Delete it."
-                )
 
 
 def reversed_classes(labels: pd.Series) -> pd.Series:

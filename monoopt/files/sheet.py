@@ -91,8 +91,8 @@ class Sheet:
         columns = zip(places, self.cells(places), strict=True)
         return {place: column for place, column in columns if column.dtype.kind in "biufMm"}
 
-    def last_row(self) -> list[Any]:
-        return self._frame.iloc[-1].tolist()
+    def row(self, row: int) -> list[Any]:
+        return self._frame.iloc[row].tolist()
 
     def where(self, row: int) -> str:
         return f"{self.unit} {self.lines[row]}"
