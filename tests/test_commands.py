@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import highspy
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -319,12 +320,26 @@ def test_a_file_cannot_steer_the_terminal(run):
     assert "\x1b" not in run("audit t.csv --target y --increasing x --classes a \x1b[2Jb")
 
 
-def test_compiling_is_announced_once(capsys):
+@pytest.mark.parametrize(("kept", "notice"), [(True, "later runs"), (False, "NUMBA_CACHE_DIR")])
+def test_compiling_is_announced_once(capsys, kept, notice):
+    kernel = numba.njit(cache=kept)(write)
     with terminal.announcing_compilation():
         for _ in range(2):
-            with event.trigger_event("numba:compile", {"dispatcher": None}):
+            with event.trigger_event("numba:compile", {"dispatcher": kernel}):
                 pass
-    assert capsys.readouterr().err.count("compiling") == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert notice in line
+
+
+def test_a_model_never_replaces_a_table(run):
+    write("earlier.csv", LOANS)
+    assert "must end in .json" in run(f"fit loans.csv {OPTIONS} -o earlier.csv", 2)
+    assert Path("earlier.csv").read_text() == LOANS
+
+
+def test_a_mistaken_option_is_bad_input_like_any_other(run):
+    assert "before the column options" in run("audit --target rating --increasing x loans.csv", 2)
+    assert "--top" in run(f"audit loans.csv {OPTIONS} --top many --json", 2)["error"]
 
 
 @pytest.mark.parametrize("command", ["", *COMMANDS])

@@ -21,7 +21,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit code."""
     if argv is None:
         _prepare_process()
-    arguments = build_parser().parse_args(argv)
+    as_json = "--json" in (sys.argv if argv is None else argv)
     notes: list[str] = []
 
     def note(message: Warning | str, *_: object) -> None:
@@ -30,11 +30,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             say(f"warning: {text}")
 
     try:
+        arguments = build_parser().parse_args(argv)
+        as_json = arguments.json
         command = importlib.import_module(f"{__name__}.{arguments.command}")
         with warnings.catch_warnings(action="always", category=UserWarning):
             warnings.showwarning = note  # type: ignore[assignment]
             answer = command.run(arguments)
-        if arguments.json:
+        if as_json:
             print(json.dumps({**answer.figures, "warnings": notes}, default=str), flush=True)
         else:
             print(printable(answer.text), flush=True)
@@ -43,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             in_command_terms(str(error)) if isinstance(error, MonooptError) else "Out of memory."
         )
         say(f"error: {message}")
-        if arguments.json:
+        if as_json:
             print(json.dumps({"error": message}))
         if isinstance(error, InfeasibleError):
             return INFEASIBLE

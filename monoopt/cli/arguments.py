@@ -3,9 +3,10 @@
 import argparse
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from monoopt import __version__
+from monoopt.errors import InputError
 
 LEARNERS = {
     "rules": "MonotoneRuleClassifier",
@@ -27,8 +28,16 @@ _FILE = "CSV, TSV, xlsx, Parquet, ARFF, jMAF .isf or ruleLearn file"
 _OUTPUT = "write the table with the new columns, as .csv, .tsv, .xlsx or .parquet"
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """A mistaken option is reported like any other bad input."""
+        if "FILE --example is required" in message:  # --increasing a b FILE swallows the file
+            message = "Name a FILE, before the column options, or give --example"
+        raise InputError(f"{message}. See {self.prog} --help.")
+
+
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="monoopt",
         description="Audit, relabel and model tables whose classes should rise with their columns.",
         epilog=_examples("relabel --example diamonds", f"audit {_LOANS}", "fit --help")
@@ -100,7 +109,7 @@ def _audit(parser: argparse.ArgumentParser) -> None:
 
 def _fit(parser: argparse.ArgumentParser) -> None:
     _add_problem(parser)
-    _add_output(parser, "save the model, as JSON")
+    _add_output(parser, "save the model, as a .json file")
     parser.add_argument("--learner", choices=LEARNERS, default="rules", help="default: rules")
     parser.add_argument(
         "--cv", type=_at_least(2), metavar="FOLDS", help="also cross-validate the error"

@@ -19,6 +19,11 @@ from monoopt.files.writing import check_destination
 
 @announcing_compilation()
 def run(arguments: Namespace) -> Answer:
+    if arguments.output and arguments.output.suffix.lower() != ".json":
+        raise InputError(
+            f"fit saves a model, so --output must end in .json, unlike {arguments.output}. "
+            "To write a table of predictions, give that model to monoopt predict."
+        )
     problem = read_problem(arguments)
     if arguments.output:
         check_destination(arguments.output, problem.sheet.sources)

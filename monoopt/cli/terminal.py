@@ -6,13 +6,14 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from typing import Any, NamedTuple
 
 PATIENCE = 1.0  # seconds of silence before work shows itself
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _CLEAR_LINE = "\r" + " " * 60 + "\r"
+_KEPT = "later runs will start at once"
+_NOT_KEPT = "to do so only once, set NUMBA_CACHE_DIR to a folder that you can write to"
 
 # The library's advice names Python arguments; these are the options that mean the same.
 _OPTIONS_FOR = {
@@ -101,13 +102,14 @@ def announcing_compilation() -> Iterator[None]:
     """Say so, once, if Numba finds a kernel missing from its cache."""
     from numba.core import event
 
-    @cache
-    def announce() -> None:
-        say("compiling for this machine; later runs will start at once")
-
     class Announcer(event.Listener):
-        def on_start(self, _: Any) -> None:
-            announce()
+        announced = False
+
+        def on_start(self, compilation: Any) -> None:
+            if not self.announced:
+                kept = compilation.data["dispatcher"].stats.cache_path
+                say(f"compiling for this machine; {_KEPT if kept else _NOT_KEPT}")
+            self.announced = True
 
         def on_end(self, _: Any) -> None:
             pass
