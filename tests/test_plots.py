@@ -165,3 +165,9 @@ def test_without_matplotlib_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(mo.MonooptError, match=r"monoopt\[plot\]"):
         mo.plot.hasse([0, 1], [1, 0])
+
+
+@pytest.mark.parametrize(("rows", "figures"), [(23, 23), (24, 0)])
+def test_flows_are_written_only_while_they_fit(rows, figures):
+    network = mo.models.flow_network(np.arange(rows), np.arange(rows) % 2)
+    assert sum("/" in text for text in texts(mo.plot.flow(network))) == figures

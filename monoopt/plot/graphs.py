@@ -14,6 +14,7 @@ from monoopt.reduction import bounds_of
 
 MAX_NODES = 5_000
 NAMED_NODES = 60  # with more, the nodes are too small for text
+FIGURED_NODES = 25  # with more, the figures on a network's edges overlap
 SWEEPS = 12
 
 
@@ -73,9 +74,9 @@ def hasse(
 def flow(network: Any, *, ax: Any = None) -> Any:
     """Draw a `models.flow_network` with a minimum cut, whose edges are red.
 
-    An edge with a capacity shows its flow and that capacity. The nodes on the source's side are
-    filled: they are the variables that are 1 in the least optimum. Raises `LimitError` past 5,000
-    nodes; ``reduce=True`` leaves fewer.
+    Up to 25 nodes, an edge with a capacity shows its flow and that capacity. The nodes on the
+    source's side are filled: they are the variables that are 1 in the least optimum. Raises
+    `LimitError` past 5,000 nodes; ``reduce=True`` leaves fewer.
     """
     import networkx as nx
 
@@ -108,7 +109,7 @@ def flow(network: Any, *, ax: Any = None) -> Any:
             network.edges(data="capacity"), place[arcs], colours, strict=True
         ):
             _arrow(axes, ends, colour, area)
-            if capacity is not None:
+            if capacity is not None and len(place) <= FIGURED_NODES:
                 at = np.average(
                     ends, axis=0, weights=(0.55, 0.45) if u == "source" else (0.45, 0.55)
                 )
