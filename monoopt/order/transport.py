@@ -47,6 +47,8 @@ def cut_blocks(
             network.spare[point] = abs(gain[entry])
             everyone[point], senders[point] = point, visit[entry] - start
         arcs = _maximum_flow(network, everyone, senders, cancelled)
+        if cancelled[0]:
+            return
         for view in range(2 if both else 1):
             search(network, view, everyone, arcs)
             for point in range(size):
