@@ -219,5 +219,15 @@ def test_reduct_searches_stop_at_their_limits(monkeypatch):
     monkeypatch.setattr(reducing, "MAX_REDUCTS", 2)
     with pytest.raises(mo.LimitError, match="more than 2 reducts"):
         roughsets.reducts([[0, 0, 0], [1, 1, 1]], [1, 2])
-    with pytest.raises(mo.TimeLimitError):
-        roughsets.smallest_reduct([0, 1], [1, 2], time_limit=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("search", "message"),
+    [(roughsets.reducts, "Raise time_limit"), (roughsets.smallest_reduct, r"quality: \['a'\]")],
+)
+def test_reduct_searches_end_by_default(monkeypatch, search, message):
+    hours = iter(range(0, 10**6, 3600))
+    monkeypatch.setattr("monoopt.roughsets.discernibility.monotonic", lambda: next(hours))
+    with pytest.raises(mo.TimeLimitError, match=message):
+        search({"a": [0, 1]}, [1, 2])
+    assert search({"a": [0, 1]}, [1, 2], time_limit=None) in [("a",), [("a",)]]

@@ -1,14 +1,16 @@
 """Whether some of the columns keep the quality of approximation (4.9), and if not, why."""
 
 from dataclasses import replace
+from time import monotonic
 
 import numpy as np
 
 from monoopt.algorithms.conflicts import witnesses
 from monoopt.arrays import Mask
 from monoopt.data import Cells, ClassSample, Schema
-from monoopt.errors import InputError
+from monoopt.errors import InputError, TimeLimitError
 from monoopt.order.layout import dense_ranks
+from monoopt.parameters import between
 from monoopt.reduction import bounds_of
 
 PAIRS_READ = 2_000  # of the pairs that a set of columns fails to tell apart
@@ -19,7 +21,10 @@ MOST_DIVES = 256  # greedy searches between two solves of the covering model
 class Discernibility:
     """Dropping columns only adds conflicts, so the quality stays if consistent rows stay so."""
 
-    def __init__(self, sample: ClassSample) -> None:
+    def __init__(self, sample: ClassSample, time_limit: float | None = None) -> None:
+        self._deadline = None
+        if time_limit is not None:
+            self._deadline = monotonic() + between("time_limit", time_limit, 0, np.inf)
         if sample.graph is not None:
             raise InputError("A reduct is a set of columns, and a graph has none.")
         self.names = sample.schema.names
@@ -27,11 +32,22 @@ class Discernibility:
         self._consistent = (lower == upper)[sample.point] & (sample.weights > 0)
         self._sample = replace(sample, cells=list(map(_ranked, sample.cells)))
 
+    def seconds_left(self) -> float | None:
+        """What remains of the time limit, if there is one; raises `TimeLimitError` past it."""
+        left = None if self._deadline is None else self._deadline - monotonic()
+        if left is not None and left <= 0:
+            raise TimeLimitError(
+                "The time limit passed before the reducts were found. Raise time_limit, or use "
+                "fewer rows or columns."
+            )
+        return left
+
     def separators(self, kept: Mask) -> Mask:
         """Some pairs that must not conflict but do on the ``kept`` columns; none if there are none.
 
         Each is given as the mask of the columns that tell it apart, the shortest first.
         """
+        self.seconds_left()
         labels = self._sample.labels
         above, below = witnesses(self._on(kept))
         too_high = (self._consistent & (labels[above] < labels)).nonzero()[0]

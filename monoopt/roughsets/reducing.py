@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from itertools import compress
-from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -11,11 +10,11 @@ from numpy.typing import ArrayLike
 from monoopt.arrays import Mask
 from monoopt.data import Directions, read_classes
 from monoopt.errors import LimitError, TimeLimitError
-from monoopt.parameters import between
 from monoopt.roughsets.discernibility import SEPARATORS_KEPT, CoverSearch, Discernibility
 
 MAX_COLUMNS = 24  # for listing all reducts, which keeps a byte for each subset of the columns
 MAX_REDUCTS = 20_000
+TIME_LIMIT = 60.0  # seconds; the size of a table does not tell how hard its reducts are
 
 
 def reducts(
@@ -25,11 +24,13 @@ def reducts(
     directions: Directions = None,
     classes: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
+    time_limit: float | None = TIME_LIMIT,
 ) -> list[tuple[Hashable, ...]]:
     """Every minimal set of columns on which `drsa` has the quality that it has on all of them.
 
     The smallest come first. ``directions=0`` gives the reducts of classical rough sets. Past 24
     columns or 20,000 reducts this raises `LimitError`; `smallest_reduct` has neither limit.
+    After ``time_limit`` seconds, unless that is None, it raises `TimeLimitError`.
 
     >>> reducts({"a": [0, 1, 1], "b": [0, 0, 1], "c": [0, 1, 2]}, [1, 2, 3])
     [('c',), ('a', 'b')]
@@ -38,7 +39,7 @@ def reducts(
     columns = len(sample.cells)
     if columns > MAX_COLUMNS:
         raise _too_many(f"X has {columns} columns, and the limit is {MAX_COLUMNS}")
-    table = Discernibility(sample)
+    table = Discernibility(sample, time_limit)
     # Subset s keeps column j if its bit j is set, counting from the highest.
     bits, sizes = 1 << np.arange(columns)[::-1], np.bitwise_count(np.arange(1 << columns))
     undecided = np.ones(1 << columns, dtype=bool)
@@ -89,13 +90,13 @@ def smallest_reduct(
     classes: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     solver: str = "auto",
-    time_limit: float | None = None,
+    time_limit: float | None = TIME_LIMIT,
 ) -> tuple[Hashable, ...]:
     """A reduct with the fewest columns, from a set covering model; of several, any one.
 
     The model has a constraint for each pair of rows to tell apart, and gains those that its last
-    optimum failed. The problem is NP-hard: after ``time_limit`` seconds, `TimeLimitError` is
-    raised. ``solver`` is as in `solve`.
+    optimum failed. The problem is NP-hard: after ``time_limit`` seconds, unless that is None,
+    `TimeLimitError` names the fewest columns found. ``solver`` is as in `solve`.
 
     >>> smallest_reduct({"a": [0, 1, 1], "b": [0, 0, 1], "c": [0, 1, 2]}, [1, 2, 3])
     ('c',)
@@ -103,18 +104,21 @@ def smallest_reduct(
     from monoopt.models.reduct import column_cover  # loads Pyomo
     from monoopt.solvers import choose_solver, solve
 
-    solver, deadline = choose_solver(solver), None
-    if time_limit is not None:
-        deadline = monotonic() + between("time_limit", time_limit, 0, np.inf)
-    table = Discernibility(read_classes(X, y, directions, classes, sample_weight))
+    solver = choose_solver(solver)
+    table = Discernibility(read_classes(X, y, directions, classes, sample_weight), time_limit)
     search = CoverSearch(table)
     optimum = np.zeros(len(table.names), dtype=bool)
-    while search.improve(optimum) > optimum.sum():
-        left = None if deadline is None else deadline - monotonic()
-        if left is not None and left <= 0:
-            raise TimeLimitError("The time limit passed before a reduct was proved smallest.")
-        model = column_cover(len(optimum), (pair.nonzero()[0].tolist() for pair in search.known))
-        optimum = solve(model, solver, time_limit=left).values(model.kept) > 0.5
+    try:
+        while search.improve(optimum) > optimum.sum():
+            pairs = (pair.nonzero()[0].tolist() for pair in search.known)
+            model = column_cover(len(optimum), pairs)
+            optimum = solve(model, solver, time_limit=table.seconds_left()).values(model.kept) > 0.5
+    except TimeLimitError:
+        best = list(compress(table.names, search.best))
+        raise TimeLimitError(
+            f"No reduct was proved smallest within time_limit={time_limit:g} seconds. At least "
+            f"{optimum.sum()} columns are needed, and these {len(best)} keep the quality: {best}."
+        ) from None
     return tuple(compress(table.names, search.best))
 
 
