@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -56,7 +58,8 @@ def test_conditions_read_in_the_users_terms(x, direction, cuts, upward, text):
     encoding = encoded({"x": x}, np.arange(len(x)) > 0, {"x": direction}, "sold")
     rules = encoding.rule_set([encoding.rule(cuts, upward, 1)])
     conclusion = "at least True" if upward else "at most False"
-    assert rules.text(rules[0]) == f"if {text} then sold is {conclusion}"
+    certain = replace(rules[0], confidence=1.0)
+    assert rules.text(certain) == f"if {text} then sold is {conclusion}"
 
 
 def test_a_narrow_type_does_not_round_the_bound():
@@ -77,6 +80,29 @@ def test_scores_and_listing():
         "as debt falls from 20 to 0, grade is higher  [weight 8]",
     ]
     assert rules.to_frame()["weight"].tolist() == [2, 4, 8]
+
+
+def test_a_rule_claims_no_more_than_its_rows_show():
+    encoding = encoded({"size": np.arange(1000)}, np.arange(1000) >= 701)
+    rules = [encoding.rule([(0, cut)], True, 1) for cut in (100, 700, 701)]
+    weak, nearly, certain = str(encoding.rule_set(rules)).splitlines()
+    assert weak.startswith("if size >= 100 then, other things equal, y is more likely at least")
+    assert nearly.endswith("support 300, confidence 99%]")
+    assert certain.endswith("then y is at least True  [weight 1, support 299, confidence 100%]")
+
+
+def test_an_explanation_prints_whole():
+    name = "<a column whose name is longer than pandas would print>"
+    encoding = encoded({name: [0, 1, 2]}, [0, 1, 2])
+    rules = encoding.rule_set([encoding.rule([(0, 2)], True, 2, 1.5)], [1, -1])
+    explanation = rules.explain(rules.schema.read([2]))
+    assert str(explanation).splitlines() == [
+        "at least 1  at least 2",
+        "        +1          -1  baseline",
+        f"         .        +1.5  if {name} >= 2 then y is at least 2",
+        "        +1        +0.5  total",
+    ]
+    assert "would print&gt; &gt;= 2 then y is at least 2" in explanation._repr_html_()
 
 
 def test_a_notebook_gets_the_users_text_escaped():

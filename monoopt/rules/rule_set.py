@@ -43,7 +43,7 @@ class RuleSet(Report):
         return "\n".join(
             f"{self.text(part)}  [weight {part.weight:.3g}"
             + (
-                f", support {part.support:,.10g}, confidence {part.confidence:.0%}]"
+                f", support {part.support:,.10g}, confidence {_percent(part.confidence)}]"
                 if isinstance(part, Rule)
                 else "]"
             )
@@ -74,6 +74,8 @@ class RuleSet(Report):
         """The parts that add to the scores of one row, with a column per score."""
         import pandas as pd
 
+        from monoopt.rules.explanation import Explanation
+
         thresholds = np.arange(1, len(self.classes))
         names, added = ["baseline"], [self.intercepts]
         for part in self.parts:
@@ -82,10 +84,13 @@ class RuleSet(Report):
                 names.append(self.text(part))
                 added.append(np.where(thresholds == (threshold or thresholds), amount, 0.0))
         columns = [f"at least {label}" for label in self.classes.values[1:]]
-        return pd.DataFrame(added, index=pd.Index(names, name="part"), columns=columns)
+        return Explanation(added, index=pd.Index(names, name="part"), columns=columns)
 
     def text(self, part: Rule | Ramp) -> str:
-        """A rule or a ramp as a sentence."""
+        """A rule or a ramp as a sentence.
+
+        A rule that is true of under half its rows only corrects the others, and says so.
+        """
         columns = self.schema.columns
         if isinstance(part, Ramp):
             return f"{part.text(columns[part.column])}, {self.target} is higher"
@@ -96,7 +101,12 @@ class RuleSet(Report):
         else:
             conclusion = f"at most {self.classes.values[part.threshold - 1]}"
         tests = " and ".join(test.text(columns[test.column]) for test in part.conditions)
-        return f"{f'if {tests} then' if tests else 'always,'} {self.target} is {conclusion}"
+        if not tests:
+            return f"always, {self.target} is {conclusion}"
+        if part.confidence >= 0.5:
+            return f"if {tests} then {self.target} is {conclusion}"
+        verb = "is" if part.threshold is None else "is more likely"
+        return f"if {tests} then, other things equal, {self.target} {verb} {conclusion}"
 
     def summary(self) -> dict[str, Any]:
         conditions = sum(len(rule.conditions) for rule in self.rules)
@@ -111,6 +121,11 @@ class RuleSet(Report):
             for rule in self.rules
         ] + [(self.text(ramp), "ramp", ramp.weight, np.nan, np.nan) for ramp in self.ramps]
         return pd.DataFrame(lines, columns=["rule", "kind", "weight", "support", "confidence"])
+
+
+def _percent(share: float) -> str:
+    """Rounded, but never up to 100%, which promises that there is no exception."""
+    return f"{min(share, 0.99) if share < 1 else share:.0%}"
 
 
 def _added_by(part: Rule | Ramp, cells: list[Cells]) -> Floats:
