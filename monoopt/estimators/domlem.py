@@ -1,7 +1,5 @@
 """DOMLEM and VC-DomLEM as a scikit-learn estimator."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,8 +9,8 @@ from monoopt.errors import InputError
 from monoopt.estimators.voting import VotingRuleClassifier
 from monoopt.roughsets.dominance import epsilon_regions, membership_regions
 from monoopt.rules import Encoding, RuleSet
-from monoopt.rules.corners import Grid, Votes
-from monoopt.rules.domlem import Consistency, check_size, cover
+from monoopt.rules.corners import Corner, Grid, Votes
+from monoopt.rules.domlem import Consistency, Covering, check_work, cover
 
 
 class DomLEMClassifier(VotingRuleClassifier):
@@ -50,7 +48,6 @@ class DomLEMClassifier(VotingRuleClassifier):
         if self.level is not None and self.epsilon is not None:
             raise InputError("Give level= or epsilon=, not both.")
         sample, grid = encoding.sample, Grid(encoding)
-        check_size(grid)
         if self.level is not None:
             regions = membership_regions(sample, self.level, members_only=True)
         else:
@@ -59,28 +56,41 @@ class DomLEMClassifier(VotingRuleClassifier):
         def per_point(rows: Mask) -> Floats:
             return sample.per_point(sample.weights * rows)[grid.points]
 
-        ensembles = []
+        def unions(k: int) -> tuple[Floats, Floats]:
+            return per_point(sample.labels >= k), per_point(sample.labels < k)
+
+        def sides(k: int) -> list[Covering]:
+            high, low = unions(k)
+            return [
+                self._covering(grid, True, per_point(regions.lower(">=", k)), low),
+                self._covering(grid, False, per_point(regions.lower("<=", k - 1)), high),
+            ]
+
+        thresholds, ensembles = range(1, len(sample.classes)), []
+        check_work(grid, (side for k in thresholds for side in sides(k)))
         with self._progress(None, "rule") as progress:
-            for k in range(1, len(sample.classes)):
-                high, low = per_point(sample.labels >= k), per_point(sample.labels < k)
-                surely_high, surely_low = regions.lower(">=", k), regions.lower("<=", k - 1)
-                votes = self._votes(grid, True, per_point(surely_high), low, progress.update)
-                votes += self._votes(grid, False, per_point(surely_low), high, progress.update)
+            for k in thresholds:
+                high, low = unions(k)
+                votes = [
+                    (corner, _weight(grid, corner, grid.weights - outside))
+                    for side, outside in zip(sides(k), (low, high), strict=True)
+                    for corner in cover(grid, side, progress.update)
+                ]
                 ensembles.append([*votes, *_default_vote(grid, votes, high - low)])
         return grid.rule_set(ensembles, midway=False)
 
-    def _votes(
-        self, grid: Grid, upward: bool, wanted: Floats, outside: Floats, tick: Callable[[], object]
-    ) -> Votes:
+    def _covering(self, grid: Grid, upward: bool, wanted: Floats, outside: Floats) -> Covering:
         allowance = float(self.epsilon or 0) * float(outside.sum())
         barred = np.where(grid.in_cones(wanted > 0, upward), 0, np.inf)
         limit = Consistency(outside + barred, allowance, 1 - float(self.level or 1))
-        votes, inside = [], grid.weights - outside
-        for corner in cover(grid, upward, wanted, limit, tick):
-            covered = grid.covers(corner).nonzero()[0]
-            hits = inside[covered].sum()
-            votes.append((corner, hits / grid.weights[covered].sum() * (hits / inside.sum())))
-        return votes
+        return Covering(upward, wanted, limit)
+
+
+def _weight(grid: Grid, corner: Corner, inside: Floats) -> float:
+    """A rule's confidence times the share that it covers of its union, the weight ``inside``."""
+    covered = grid.covers(corner).nonzero()[0]
+    hits = inside[covered].sum()
+    return float(hits / grid.weights[covered].sum() * (hits / inside.sum()))
 
 
 def _default_vote(grid: Grid, votes: Votes, balance: Floats) -> Votes:

@@ -15,7 +15,8 @@ from monoopt.estimators.base import RuleClassifier
 from monoopt.parameters import between, check_share, whole_number
 from monoopt.rules import Encoding, RuleSet
 from monoopt.rules.corners import Grid
-from monoopt.rules.lprules import MAX_COEFFICIENTS, NOISE, separate
+from monoopt.rules.domlem import check_work
+from monoopt.rules.lprules import MAX_COEFFICIENTS, NOISE, coverings, separate
 
 
 class LPRulesClassifier(RuleClassifier):
@@ -78,10 +79,13 @@ class LPRulesClassifier(RuleClassifier):
         alpha, kappa = between("alpha", self.alpha, 0, 1), check_share("kappa", self.kappa)
         max_iter, solver = whole_number("max_iter", self.max_iter), choose_solver(self.solver)
         grid = Grid(encoding)
+        thresholds = list(grid.agreed_signs(alpha))
+        # Any threshold may end in a covering, and a refusal must not wait for its LPs.
+        check_work(grid, (side for signs in thresholds for side in coverings(signs, grid.weights)))
         with self._progress(None, "LP") as progress:
             found = [
                 separate(grid, signs, alpha, kappa, solver, max_iter, progress.update)
-                for signs in grid.agreed_signs(alpha)
+                for signs in thresholds
             ]
         self.margins_ = np.array([threshold.margin for threshold in found])
         self.n_iter_ = np.array([threshold.rounds for threshold in found], dtype=int)

@@ -1,7 +1,6 @@
 """Rules as corners in a grid of ranks, the form in which the thesis's learners search for them."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -55,11 +54,6 @@ class Grid:
         widths = np.array([len(edges) for edges in self._edges], dtype=np.int32)
         self.codes = {True: rising, False: widths[:, None] - 1 - rising}
         self.starts = np.append(0, widths.cumsum())  # of each feature in a histogram of codes
-
-    @cached_property
-    def rising_points(self) -> Ints:
-        """Per feature, the points from its worst value to its best."""
-        return self.codes[True].argsort(axis=1, kind="stable").astype(np.uint32)
 
     def everything(self, upward: bool) -> Corner:
         """A new rule with no conditions."""

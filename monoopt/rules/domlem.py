@@ -1,17 +1,19 @@
 """DOMLEM (Algorithm 1.1): sequential covering of a set of points by consistent rules."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from monoopt.arrays import Floats, Ints, Mask
+from monoopt.arrays import Array, Floats, Ints, Mask
 from monoopt.compiled import inner, kernel
 from monoopt.errors import LimitError
 from monoopt.exact import TOLERANCE
 from monoopt.rules.corners import Corner, Grid
 
-MAX_GRID = 2_000_000  # distinct rows x features; every rule takes a pass over them
+MAX_WORK = 20_000_000_000  # rules x distinct rows x features: every rule takes a pass over them
+PILOT = 2_400  # points that are covered to foresee the number of rules
 # The best condition often sheds just one point, again and again. So after PATIENCE conditions, a
 # rule that still covers more than FEW points takes the best of those that halve them.
 PATIENCE, FEW = 2, 500
@@ -25,32 +27,60 @@ class Consistency(NamedTuple):
     share: float = 0.0
 
 
-def check_size(grid: Grid) -> None:
-    """Refuse a table whose covering would take hours."""
+class Covering(NamedTuple):
+    """The points with ``wanted`` weight, the dominance cone of each within the ``limit``."""
+
+    upward: bool
+    wanted: Floats
+    limit: Consistency
+
+
+def check_work(grid: Grid, coverings: Iterable[Covering]) -> None:
+    """Refuse, from trials on a few of the points, coverings that would take too long."""
     features, points = grid.codes[True].shape
-    if features * points > MAX_GRID:
-        raise LimitError(
-            f"Covering {points:,} distinct rows x {features} columns by rules is past the limit of "
-            f"{MAX_GRID:,} cells (an unordered or incomplete column counts twice). Fit a sample of "
-            "the rows, or use MonotoneRuleClassifier or MOREClassifier."
-        )
+    most = MAX_WORK / (features * points)
+    if points * (len(grid.encoding.sample.classes) - 1) <= most:  # even a rule per point would do
+        return
+    for rules in accumulate(_expected_rules(grid, covering) for covering in coverings):
+        if rules > most:
+            raise LimitError(
+                f"Covering {points:,} distinct rows x {features} columns would take more than "
+                f"{most:,.0f} rules, which is past the limit of {MAX_WORK:,} for rules x rows x "
+                "columns. Fit a sample of the rows, or use MonotoneRuleClassifier or "
+                "MOREClassifier."
+            )
 
 
-def cover(
-    grid: Grid, upward: bool, wanted: Floats, limit: Consistency, tick: Callable[[], object]
-) -> list[Corner]:
-    """Rules within the ``limit`` that cover all the points with ``wanted`` weight, widest first.
+def cover(grid: Grid, covering: Covering, tick: Callable[[], object]) -> list[Corner]:
+    """Rules within the limit that cover all the wanted points, widest first."""
+    corners = []
+    for corner in _grown(grid, covering, slice(None)):
+        corners.append(corner)
+        tick()
+    return _without_redundant(grid, corners, covering.wanted > 0)
 
-    The dominance cone of each such point must itself be within the limit.
-    """
-    codes, left, corners = grid.codes[upward], wanted.copy(), []
-    best_first = grid.rising_points[:, ::-1].copy() if upward else grid.rising_points
+
+def _expected_rules(grid: Grid, covering: Covering) -> float:
+    """The rules grow as a power of the points, which two samples of them tell."""
+    shuffled = np.random.default_rng(0).permutation(len(grid.points))
+    few, more = (len(list(_grown(grid, covering, shuffled[:size]))) for size in (PILOT // 4, PILOT))
+    power = np.clip(np.log((more + 1) / (few + 1)) / np.log(4), 0, 1)
+    expected = more * max(len(shuffled) / PILOT, 1) ** power
+    return float(min(expected, np.count_nonzero(covering.wanted)))
+
+
+def _grown(grid: Grid, covering: Covering, points: Ints | slice) -> Iterator[Corner]:
+    """Rule after rule, until the wanted ones of these ``points`` are covered."""
+    upward, wanted, limit = covering
+    codes, weights = np.ascontiguousarray(grid.codes[upward][:, points]), grid.weights[points]
+    left, limit = wanted[points].copy(), limit._replace(outside=limit.outside[points])
+    rising = grid.codes[True][:, points].argsort(axis=1, kind="stable")
+    best_first: Array = np.ascontiguousarray(rising[:, :: -1 if upward else 1], dtype=np.uint32)
     scratch = np.empty_like(best_first)
     while left.any():
-        corners.append(grid.everything(upward))
-        _grow(codes, best_first, grid.weights, left, limit, scratch, corners[-1].cuts)
-        tick()
-    return _without_redundant(grid, corners, wanted > 0)
+        corner = grid.everything(upward)
+        _grow(codes, best_first, weights, left, limit, scratch, corner.cuts)
+        yield corner
 
 
 def _without_redundant(grid: Grid, corners: list[Corner], wanted: Mask) -> list[Corner]:

@@ -9,7 +9,7 @@ from monoopt.algorithms.frontiers import highest_points, lowest_points
 from monoopt.arrays import Floats, Ints
 from monoopt.rules import pricing
 from monoopt.rules.corners import Corner, Grid, Key, Votes
-from monoopt.rules.domlem import Consistency, check_size, cover
+from monoopt.rules.domlem import Consistency, Covering, cover
 from monoopt.rules.restricted_dual import RestrictedDual, Solver
 
 MAX_COEFFICIENTS = 250_000  # nonzeros of one LP, which is dense and gets slow past this
@@ -147,16 +147,23 @@ def _shortfall(grid: Grid, signs: Floats, votes: Votes, margin: float) -> Floats
     return np.maximum(margin - signs * grid.scores(votes), 0) * abs(signs)
 
 
+def coverings(signs: Floats, wanted: Floats) -> list[Covering]:
+    """For each side, its ``wanted`` points, to be covered without any point of the other."""
+    return [
+        Covering(
+            sign > 0, wanted * (signs == sign), Consistency(np.where(signs == -sign, np.inf, 0))
+        )
+        for sign in (1, -1)
+    ]
+
+
 def _completion(grid: Grid, signs: Floats, votes: Votes, tick: Callable[[], object]) -> Votes:
     """Rules that put the misplaced points right, and cover no point of the other class."""
-    check_size(grid)
     misplaced = _shortfall(grid, signs, votes, 10 * NOISE) > 0
     lacking = _shortfall(grid, signs, votes, 1 / (len(votes) + 1)) * misplaced
     added = []
-    for sign in 1, -1:
-        wanted = grid.weights * (misplaced & (signs == sign))
-        limit = Consistency(np.where(signs == -sign, np.inf, 0))
-        for corner in cover(grid, sign > 0, wanted, limit, tick):
+    for covering in coverings(signs, grid.weights * misplaced):
+        for corner in cover(grid, covering, tick):
             covered = grid.covers(corner)
             added.append((corner, float(lacking[covered].max())))
             lacking[covered] = 0
