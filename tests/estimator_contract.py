@@ -72,10 +72,11 @@ def answers(model, X):
     """All that must be monotone, as rows x numbers: the class, and cumulative probabilities."""
     predicted = model.predict(X)
     if is_classifier(model):
-        predicted = pd.Index(model.classes_).get_indexer(predicted)
+        predicted = pd.Index(model.ordered_classes_).get_indexer(predicted)
     if not hasattr(model, "predict_proba"):
         return predicted[:, None]
-    return np.column_stack([predicted, model.predict_proba(X)[:, ::-1].cumsum(axis=1)])
+    shares = model.predict_proba(X)[:, pd.Index(model.classes_).get_indexer(model.ordered_classes_)]
+    return np.column_stack([predicted, shares[:, ::-1].cumsum(axis=1)])
 
 
 class Contract:

@@ -43,7 +43,7 @@ def noisy(seed, rows=80, columns=3, values=6, classes=3):
 def margins(model, X, y, alpha=0.5, **arguments):
     """y f / w of (5.17) as rows x thresholds, and NaN where the relabellings differ."""
     best = mo.relabel(X, y, loss=mo.linear_loss(alpha), **arguments)
-    place = {label: code for code, label in enumerate(model.classes_)}
+    place = {label: code for code, label in enumerate(model.ordered_classes_)}
     least, greatest = (np.array([[place[c]] for c in end]) for end in (best.least, best.greatest))
     k, scores = np.arange(1, len(place)), model.threshold_scores(X)
     return np.select([least >= k, greatest < k], [scores / (1 - alpha), -scores / alpha], np.nan)
@@ -238,10 +238,14 @@ def test_monotone_labels_are_reproduced(learner):
     assert (learner(directions=DIRECTIONS).fit(X, y).predict(X) == y).all()
 
 
-def test_domlem_refuses_a_table_past_its_limit(monkeypatch):
-    monkeypatch.setattr(domlem, "MAX_GRID", 100)
-    with pytest.raises(mo.LimitError, match="distinct rows x 3 columns"):
-        mo.DomLEMClassifier().fit(*noisy(0))
+@pytest.mark.parametrize("learner", [mo.LPRulesClassifier, mo.DomLEMClassifier])
+def test_a_long_covering_is_foreseen_and_refused(monkeypatch, learner):
+    monkeypatch.setattr(domlem, "MAX_WORK", 10**7)
+    X, y, _ = noisy(0, rows=5000, columns=6, values=100)
+    assert len(learner().fit(X, X[:, 0] > 50).rules_) == 2  # as large, but easy
+    monkeypatch.setattr(lprules, "Solver", None)  # no LP is solved first
+    with pytest.raises(mo.LimitError, match="5,000 distinct rows x 6 columns"):
+        learner().fit(X, y)
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

@@ -46,6 +46,6 @@ class OLMClassifier(OrdinalClassifier):
                 for table in (take_rows(cells, alone), self._base)
             )
             labels[alone] = nearest_by_class(
-                self.schema_, rows, base, self._labels, len(self.classes_), euclidean=True
+                self.schema_, rows, base, self._labels, len(self._classes), euclidean=True
             ).argmin(axis=1)
         return labels

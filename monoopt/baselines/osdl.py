@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from monoopt.arrays import Floats, Ints
 from monoopt.baselines.stored import Together, take_rows
-from monoopt.data import Cells, ClassSample, Directions, class_shares
+from monoopt.data import Cells, ClassSample, Directions
 from monoopt.estimators.base import OrdinalClassifier
 from monoopt.limits import check_cells
 from monoopt.order.counting import cone_weights
@@ -44,7 +44,7 @@ class OSDLClassifier(OrdinalClassifier):
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each of ``classes_``."""
-        return class_shares(self._at_least(self._cells(X)))
+        return self._probabilities(self._at_least(self._cells(X)))
 
     def _fit(self, sample: ClassSample, target: str) -> None:
         self._mix = (
@@ -61,12 +61,12 @@ class OSDLClassifier(OrdinalClassifier):
     def _at_least(self, cells: list[Cells]) -> Floats:
         both, (interpolation, balance) = Together(self.schema_, self._points, cells), self._mix
         order, asked = both.order, both.asked
-        check_cells(order.size + len(asked), len(self.classes_))
+        check_cells(order.size + len(asked), len(self._classes))
         weights = both.per_point(self._weights)
         high = _at_or_above(weights)
         stored = high[:, 0] > 0
-        from_below, from_above = np.empty((2, len(asked), len(self.classes_) - 1))
-        for k in range(1, len(self.classes_)):
+        from_below, from_above = np.empty((2, len(asked), len(self._classes) - 1))
+        for k in range(1, len(self._classes)):
             shares = high[:, k] / np.where(stored, high[:, 0], 1)
             from_below[:, k - 1] = order.max_below(shares, stored, shares[stored].min())[asked]
             from_above[:, k - 1] = order.min_above(shares, stored, shares[stored].max())[asked]

@@ -65,5 +65,5 @@ class IsotonicSeparationClassifier(OrdinalClassifier):
     def _distances(self, rows: Floats, frontier: tuple[Floats, Ints], sign: int) -> Floats:
         stored, labels = frontier
         return nearest_by_class(
-            self.schema_, sign * rows, sign * stored, labels, len(self.classes_), euclidean=False
+            self.schema_, sign * rows, sign * stored, labels, len(self._classes), euclidean=False
         )

@@ -13,10 +13,20 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from monoopt.arrays import Array, Floats, Ints
-from monoopt.data import Cells, Classes, ClassSample, Directions, Sample, Schema, read_classes
+from monoopt.data import (
+    Cells,
+    Classes,
+    ClassSample,
+    Directions,
+    Sample,
+    Schema,
+    class_shares,
+    read_classes,
+)
 from monoopt.data.vectors import as_array, is_pandas
 from monoopt.directions import warn_if_contradicted
 from monoopt.errors import InputError
+from monoopt.estimators.recoding import refuse_lost_order
 from monoopt.rules import Encoding, RuleSet
 
 if TYPE_CHECKING:
@@ -106,8 +116,17 @@ class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
 
     @property
     def classes_(self) -> Array:
+        """The classes, sorted as scikit-learn requires: the columns of ``predict_proba``."""
+        return self.ordered_classes_[self._sorted_places()]
+
+    @property
+    def ordered_classes_(self) -> Array:
         """The classes from worst to best."""
         return self._classes.values
+
+    def __sklearn_tags__(self) -> Any:
+        refuse_lost_order()
+        return super().__sklearn_tags__()
 
     def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from a table. A fit that fails or is interrupted leaves the estimator as it was."""
@@ -130,7 +149,18 @@ class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
     def predict(self, X: Any) -> Array:
         """The class of each row."""
         places = self._predict(self._cells(X))
-        return self.classes_[places]
+        return self.ordered_classes_[places]
+
+    def _sorted_places(self) -> Ints:
+        try:
+            return self.ordered_classes_.argsort()
+        except TypeError:  # labels of mixed types, which scikit-learn's metrics refuse
+            return np.arange(len(self._classes))
+
+    def _probabilities(self, at_least: Floats) -> Floats:
+        """P(y >= k) for each class but the worst, as a column for each of ``classes_``."""
+        shares, places = class_shares(at_least), self._sorted_places()
+        return shares if (np.diff(places) > 0).all() else shares[:, places]
 
     def _fit(self, sample: ClassSample, target: str) -> None:
         """Set the fitted attributes. Every row has weight; ``target`` is the name of y."""

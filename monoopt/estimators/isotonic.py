@@ -10,7 +10,7 @@ from monoopt.algorithms.extension import Extension
 from monoopt.algorithms.least_squares import fit_thresholds
 from monoopt.algorithms.upper_sets import choose_route
 from monoopt.arrays import Array, Floats, Ints
-from monoopt.data import Cells, ClassSample, Directions, class_shares, read_values
+from monoopt.data import Cells, ClassSample, Directions, read_values
 from monoopt.data.vectors import is_pandas
 from monoopt.directions import warn_if_contradicted
 from monoopt.estimators.base import MonotoneEstimator, OrdinalClassifier, training_rows
@@ -117,7 +117,7 @@ class IsotonicClassifier(OrdinalClassifier):
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k."""
-        return class_shares(self._at_least(self._cells(X)))
+        return self._probabilities(self._at_least(self._cells(X)))
 
     def predict_interval(self, X: Any, beta: float | None = None) -> Interval:
         """The worst and the best class that each row can be given.
@@ -133,7 +133,8 @@ class IsotonicClassifier(OrdinalClassifier):
         else:
             beta = check_beta(beta)
             lower, upper = least >= 1 - beta - TOLERANCE, greatest > beta + TOLERANCE
-        return Interval.of_rows(X, *(self.classes_[end.sum(axis=1)] for end in (lower, upper)))
+        ends = (self.ordered_classes_[end.sum(axis=1)] for end in (lower, upper))
+        return Interval.of_rows(X, *ends)
 
     def _fit(self, sample: ClassSample, target: str) -> None:
         self.extension_ = Extension.of(sample, fit_thresholds(sample, choose_route(self.solver)))

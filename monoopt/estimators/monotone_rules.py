@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from monoopt.arrays import Floats
-from monoopt.data import Directions, class_shares
+from monoopt.data import Directions
 from monoopt.estimators.base import RuleClassifier
 from monoopt.parameters import between, whole_number
 from monoopt.rules import Encoding, RuleSet, logistic
@@ -52,7 +52,7 @@ class MonotoneRuleClassifier(RuleClassifier):
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k."""
         # Scores can cross. Sorting them changes neither the class nor monotonicity.
-        return class_shares(expit(np.sort(self.threshold_scores(X), axis=1)[:, ::-1]))
+        return self._probabilities(expit(np.sort(self.threshold_scores(X), axis=1)[:, ::-1]))
 
     def _learn(self, encoding: Encoding) -> RuleSet:
         penalty = between("penalty", self.penalty, 0, np.inf)

@@ -45,7 +45,7 @@ class MOREClassifier(VotingRuleClassifier):
     def _learn(self, encoding: Encoding) -> RuleSet:
         alpha, step = between("alpha", self.alpha, 0, 1), between("step", self.step, 0, np.inf)
         rounds, grid = whole_number("n_rules", self.n_rules), Grid(encoding, MOST_CUTS)
-        with self._progress(rounds * (len(self.classes_) - 1), "rule") as progress:
+        with self._progress(rounds * (len(self._classes) - 1), "rule") as progress:
             ensembles = [
                 boost(grid, signs, alpha, rounds, step, progress.update)
                 for signs in grid.agreed_signs(alpha)
