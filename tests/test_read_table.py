@@ -217,6 +217,20 @@ def test_a_merged_cell_fills_each_of_its_rows(tmp_path):
     assert table.to_numpy().tolist() == [["north", 1, 2], ["north", 3, 2], ["", 5, 6]]
 
 
+def test_a_formula_that_was_never_calculated_is_not_a_missing_value(tmp_path):
+    book, path = pytest.importorskip("openpyxl").Workbook(), tmp_path / "book.xlsx"
+    for row in [["=TODAY()"], ["a", "b"], [1, 2], [2, "=A4*2"], [3, "=A5*2"]]:
+        book.active.append(row)
+    book.save(path)
+    assert mo.read_table(path, ["a"])["a"].tolist() == [1, 2, 3]
+    with pytest.raises(mo.InputError, match="'b', row 4: a formula has no saved value"):
+        mo.read_table(path, ["a", "b"])
+
+
+def test_the_header_may_be_the_200th_row(read):
+    assert read("title\n" * 199 + "a,b\n1,2\n3,4\n", "a", "b")["b"].tolist() == [2, 4]
+
+
 def test_workbook(tmp_path):
     book, path = pytest.importorskip("openpyxl").Workbook(), tmp_path / "book.xlsx"
     book.active.append(["Read me first"])

@@ -19,6 +19,10 @@ from monoopt.files.sheet import Options, Sheet, import_extra, numbered, unreadab
 
 _ZERO_PADDED = re.compile("00+")  # the cell format that shows 7 as 007
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+# A formula with no value. One that gives empty text has the type "str".
+_UNCALCULATED = re.compile(
+    rb'<c r="([A-Z]+\d+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
 
 
 def read_workbook(path: Path, wanted: Sequence[str], options: Options) -> Sheet:
@@ -31,12 +35,15 @@ def read_workbook(path: Path, wanted: Sequence[str], options: Options) -> Sheet:
     ):
         worksheet = _choose_worksheet(book, wanted, options)
         lines, rows = zip(*_rows(worksheet), strict=True)
+        with worksheet._get_source() as source:  # for what a read-only worksheet does not tell
+            xml = source.read()
         width = max(map(len, rows))
         table = np.array([row + [None] * (width - len(row)) for row in rows], dtype=object)
-        for left, top, _, bottom in _merged(worksheet):
+        for left, top, _, bottom in _ranges(_MERGED, xml):  # the value is stored only once
             first, end = bisect_left(lines, top), bisect_right(lines, bottom)
             if left <= width and first < end:
                 table[first:end, left - 1] = table[first, left - 1]
+        uncalculated = _ranges(_UNCALCULATED, xml)
     cells = pd.DataFrame(table, dtype=object)
     head = [list(map(tidy, row)) for row in table[:HEAD_ROWS]]
     start, has_header = data_start(head, find_header(head, wanted).row, options)
@@ -44,6 +51,9 @@ def read_workbook(path: Path, wanted: Sequence[str], options: Options) -> Sheet:
     frame = cells.iloc[start:].infer_objects().set_axis(pd.Index(header, object), axis="columns")
     sheet = Sheet.of_frame(frame, options, np.array(lines[start:]))
     sheet.unit = "row"
+    sheet.uncalculated = {
+        left - 1: top for left, top, *_ in uncalculated[::-1] if top >= lines[start]
+    }
     return sheet
 
 
@@ -105,12 +115,11 @@ def _rows(worksheet: Any) -> Iterator[tuple[int, list[Any]]]:
             yield line, row
 
 
-def _merged(worksheet: Any) -> list[tuple[int, int, int, int]]:
-    """The left, top, right and bottom of each merged cell, which stores its value only once."""
+def _ranges(pattern: re.Pattern[bytes], xml: bytes) -> list[tuple[int, int, int, int]]:
+    """The left, top, right and bottom of each cell that the pattern finds."""
     from openpyxl.utils import range_boundaries
 
-    with worksheet._get_source() as xml:  # a read-only worksheet does not list them
-        return [range_boundaries(cells.decode()) for cells in _MERGED.findall(xml.read())]
+    return [range_boundaries(cells.decode()) for cells in pattern.findall(xml)]
 
 
 def _shown(cell: Any) -> Any:

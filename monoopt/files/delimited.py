@@ -148,14 +148,14 @@ def _layout(data: bytes, wanted: Sequence[str]) -> tuple[str, list[Record], Head
     layouts, faults = [], []
     for separator in [each for each in SEPARATORS if each == "," or each.encode() in start]:
         try:
-            head = list(islice(_records(data, separator), HEAD_ROWS))
+            head = list(islice(_records(data, separator), HEAD_ROWS + 1))  # and one of data
         except InputError as fault:  # quotes may pair up wrongly under the wrong separator
             faults.append(fault)
             continue
         if not head:
             raise InputError("The file is empty.")
         rows = [[cell.strip() for cell in record.cells] for record in head]
-        found = find_header(rows, wanted)
+        found = find_header(rows[:HEAD_ROWS], wanted)
         width = len(rows[found.row])
         named = sum(map(bool, rows[found.row]))
         fit = np.mean([len(row) >= named and not any(row[width:]) for row in rows[found.row :]])

@@ -65,6 +65,7 @@ class Sheet:
         self.decimal = options.decimal  # or else the mark that the file shows, if it does
         self.declared = Declarations()
         self.sources: list[Path] = []  # the files that were read
+        self.uncalculated: dict[int, int] = {}  # by column, the first row with a bare formula
 
     @staticmethod
     def of_frame(frame: pd.DataFrame, options: Options, lines: Ints | None = None) -> "Sheet":
@@ -81,6 +82,12 @@ class Sheet:
 
     def cells(self, places: Sequence[int]) -> list[pd.Series]:
         """Some columns, as they are stored."""
+        if faulty := self.uncalculated.keys() & places:
+            place = min(faulty)
+            raise InputError(
+                f"Column {self.names[place]!r}, row {self.uncalculated[place]}: a formula has no "
+                "saved value. Open the workbook in a spreadsheet program and save it."
+            )
         return [self._frame.iloc[:, place].reset_index(drop=True) for place in places]
 
     def typed(self, places: Sequence[int], keep_zeros: bool = False) -> dict[int, pd.Series]:

@@ -61,7 +61,9 @@ def _writer(sheet: Sheet, suffix: str) -> Callable[[Sheet, dict[str, pd.Series],
         raise InputError(f"The name of the output must end in one of {known}.")
     import_extra("openpyxl", "excel")
     if len(sheet.lines) >= MAX_WORKSHEET_ROWS:
-        raise LimitError(f"A worksheet holds {MAX_WORKSHEET_ROWS:,} rows. Write .csv or .parquet.")
+        raise LimitError(
+            f"A worksheet holds {MAX_WORKSHEET_ROWS - 1:,} rows of data. Write .csv or .parquet."
+        )
     return _write_workbook
 
 
@@ -181,7 +183,10 @@ def _write_workbook(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None
         if not isinstance(value, str) or not value:
             return None if value == "" else value
         if len(value) > MAX_WORKSHEET_TEXT or ILLEGAL_CHARACTERS_RE.search(value):
-            raise InputError(f"A worksheet cannot hold {value[:40]!r}. Write .csv or .parquet.")
+            raise InputError(
+                f"A worksheet cannot hold {value[:40]!r}, which has a control character or more "
+                f"than {MAX_WORKSHEET_TEXT:,} characters. Write .csv or .parquet."
+            )
         if value[0] not in "=#":
             return value
         cell = WriteOnlyCell(worksheet, value)
