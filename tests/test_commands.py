@@ -331,6 +331,19 @@ def test_compiling_is_announced_once(capsys, kept, notice):
     assert notice in line
 
 
+def test_an_interrupt_inside_a_callback_ends_the_command():
+    script = (
+        "import ctypes, signal, monoopt.cli.solvers as command\n"
+        "callback = ctypes.CFUNCTYPE(None)(lambda: signal.default_int_handler(2, None))\n"
+        "command.run = lambda _: callback()\n"
+        "import monoopt.cli; monoopt.cli.main()"
+    )
+    ended = subprocess.run(
+        [sys.executable, "-c", script, "solvers"], capture_output=True, text=True
+    )
+    assert (ended.returncode, ended.stderr) == (130, "monoopt: interrupted\n")
+
+
 def test_a_model_never_replaces_a_table(run):
     write("earlier.csv", LOANS)
     assert "must end in .json" in run(f"fit loans.csv {OPTIONS} -o earlier.csv", 2)

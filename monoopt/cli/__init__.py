@@ -9,6 +9,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 from monoopt.cli.arguments import build_parser
 from monoopt.cli.terminal import in_command_terms, printable, say
@@ -62,6 +63,15 @@ def _prepare_process() -> None:
     # Searching the libraries' objects for garbage, as they load and at exit, is a fifth of a run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    sys.unraisablehook = _heed_interrupt
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a console may lack some letter of the user's
             stream.reconfigure(errors="backslashreplace")
+
+
+def _heed_interrupt(unraisable: Any) -> None:
+    """Ctrl-C may land in a callback of the compiler, where Python would print it and carry on."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        say("interrupted")
+        os._exit(INTERRUPTED)
+    sys.__unraisablehook__(unraisable)
