@@ -208,7 +208,7 @@ def test_fit_prints_rules_and_predict_gives_probabilities(run, houses):
     header, first, *_ = run("predict model.json houses.csv --probabilities").splitlines()
     assert header == "line,predicted,probability_low,probability_high"
     run("predict model.json houses.csv --probabilities -o out.csv")
-    written = pd.read_csv("out.csv").iloc[:, -2:]
+    written = pd.read_csv("out.csv")[["probability_high", "probability_low"]]
     np.testing.assert_allclose(written, mo.load("model.json").predict_proba(houses))
     assert first.startswith(f"2,{houses['price'][0]},")
     write("new.csv", "area,built,rooms,zone\n50,2020-01-01,4,01\n")
@@ -342,6 +342,14 @@ def test_an_interrupt_inside_a_callback_ends_the_command():
         [sys.executable, "-c", script, "solvers"], capture_output=True, text=True
     )
     assert (ended.returncode, ended.stderr) == (130, "monoopt: interrupted\n")
+
+
+def test_the_error_counts_classes_from_worst_to_best(run):
+    write("grades.csv", "x,y\n" + "1,low\n" * 3 + "1,high\n" + "2,high\n" * 4)
+    options = "--target y --classes low mid high --increasing x --learner isotonic --json"
+    figures = run(f"fit grades.csv {options}")
+    assert figures["classes"] == ["low", "mid", "high"]
+    assert figures["training"]["mean_absolute_error"] == 2 / 8
 
 
 def test_a_model_never_replaces_a_table(run):

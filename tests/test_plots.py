@@ -171,3 +171,10 @@ def test_without_matplotlib_the_error_names_the_extra(monkeypatch):
 def test_flows_are_written_only_while_they_fit(rows, figures):
     network = mo.models.flow_network(np.arange(rows), np.arange(rows) % 2)
     assert sum("/" in text for text in texts(mo.plot.flow(network))) == figures
+
+
+def test_a_surface_keeps_text_classes_from_worst_to_best():
+    X, y = [[0], [1], [2]], ["low", "mid", "high"]
+    axes = mo.plot.surface(mo.IsotonicClassifier(classes=y).fit(X, y), X, y)
+    assert [label.get_text() for label in axes.get_yticklabels()] == y
+    assert axes.lines[0].get_ydata().tolist() == [0, 1, 2]

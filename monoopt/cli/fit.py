@@ -35,7 +35,10 @@ def run(arguments: Namespace) -> Answer:
     model = _fitted(learner, problem)
     seconds = time.perf_counter() - start
 
-    figures = problem.figures | {"learner": arguments.learner, "classes": model.classes_.tolist()}
+    figures = problem.figures | {
+        "learner": arguments.learner,
+        "classes": model.ordered_classes_.tolist(),
+    }
     lines = problem.lines | {"learner": arguments.learner}
     with working("scoring"):
         predictions = {"training": _places(model, model.predict(problem.X))}
@@ -74,7 +77,7 @@ def _out_of_fold(model: Any, problem: Problem, weights: Any, folds: int) -> Any:
     for fold in range(folds):
         test = dealt[fold::folds]
         train = np.setdiff1d(dealt, test, assume_unique=True)
-        learner = clone(model).set_params(classes=range(len(model.classes_)))
+        learner = clone(model).set_params(classes=range(len(model.ordered_classes_)))
         with working(f"fold {fold + 1} of {folds}"):
             learner.fit(X.iloc[train], y[train], weights[train])
             predicted[test] = learner.predict(X.iloc[test])
@@ -83,4 +86,4 @@ def _out_of_fold(model: Any, problem: Problem, weights: Any, folds: int) -> Any:
 
 def _places(model: Any, labels: Any) -> Any:
     """Labels as places among the model's classes."""
-    return pd.Index(model.classes_).get_indexer(labels)
+    return pd.Index(model.ordered_classes_).get_indexer(labels)

@@ -28,8 +28,8 @@ def run(arguments: Namespace) -> Answer:
     with working(f"predicting {len(X):,} rows"):
         new = {"predicted": model.predict(X)}
         if arguments.probabilities:
-            names = (f"probability_{label}" for label in model.classes_)
-            new.update(zip(names, model.predict_proba(X).T, strict=True))
+            of = dict(zip(model.classes_, model.predict_proba(X).T, strict=True))
+            new |= {f"probability_{label}": of[label] for label in model.ordered_classes_}
     if write:
         return Answer({"rows": len(X)}, aligned({"rows": len(X), "written": write(new)}))
     columns: dict[str, Any] = {sheet.unit: sheet.lines, **new}

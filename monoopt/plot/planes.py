@@ -71,7 +71,8 @@ def surface(model: Any, X: Any, y: Any = None, *, columns: Any = None, ax: Any =
     if len(shown) not in (1, 2) or len(set(shown)) < len(shown):
         raise InputError(f"columns must name one or two different columns, not {columns!r}.")
     places, grid = _grid(X, schema, cells, shown)
-    heights, classes = np.asarray(model.predict(grid)), getattr(model, "classes_", None)
+    heights = np.asarray(model.predict(grid))
+    classes = getattr(model, "ordered_classes_", getattr(model, "classes_", None))
     at = np.array([canvas.positions(cells[j]) for j in shown])
     heights = _heights(heights, classes, len(heights))
     observed = None if y is None else _heights(y, classes, at.shape[1])
