@@ -27,6 +27,13 @@ def test_a_score_does_not_depend_on_the_names_of_the_classes(learner, scoring):
         np.testing.assert_allclose(scores, expected)
 
 
+@pytest.mark.parametrize("y", [CODES / 2, pd.cut(pd.Series(CODES), 3), LABELS])
+def test_any_kind_of_class_can_be_scored(y):
+    right = mo.IsotonicClassifier().fit(X, CODES).predict(X) == CODES
+    score = mo.IsotonicClassifier().fit(X, y).score(X, y, X[:, 0])
+    assert score == pytest.approx(np.average(right, weights=X[:, 0]))
+
+
 def test_both_orders_are_exposed():
     model = mo.IsotonicClassifier().fit(X, LABELS)
     assert model.classes_.tolist() == sorted(NAMES)

@@ -105,6 +105,12 @@ def test_an_explanation_prints_whole():
     assert "would print&gt; &gt;= 2 then y is at least 2" in explanation._repr_html_()
 
 
+def test_a_row_of_periods_is_explained():
+    X = pd.DataFrame({"month": pd.period_range("2020", periods=2, freq="M"), "size": 1})
+    model = mo.MOREClassifier().fit(X, [0, 1])
+    np.testing.assert_allclose(model.explain(X.iloc[1]).sum(), model.threshold_scores(X)[1])
+
+
 def test_a_notebook_gets_the_users_text_escaped():
     encoding = encoded({"<script>": [0, 1]}, [0, 1])
     page = encoding.rule_set([encoding.rule([(0, 1)], True, 1)])._repr_html_()

@@ -3,12 +3,14 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning, DataConversionWarning
+from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
@@ -151,6 +153,17 @@ class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
         places = self._predict(self._cells(X))
         return self.ordered_classes_[places]
 
+    def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
+        """The share of the rows whose class is predicted exactly."""
+        predicted = self.predict(X)
+        if all(isinstance(label, str | Integral | np.bool_) for label in self.ordered_classes_):
+            return float(accuracy_score(y, predicted, sample_weight=sample_weight))
+        import pandas as pd  # scikit-learn takes no fractions, intervals or dates for classes
+
+        labels = pd.Index(self.ordered_classes_)
+        truth, places = labels.get_indexer(np.ravel(y)), labels.get_indexer(predicted)
+        return float(accuracy_score(truth, places, sample_weight=sample_weight))
+
     def _sorted_places(self) -> Ints:
         try:
             return self.ordered_classes_.argsort()
@@ -188,8 +201,10 @@ class RuleClassifier(OrdinalClassifier):
 
         ``row`` is a list of values, a dict, a Series, or a table of one row.
         """
-        if isinstance(row, Mapping) or (is_pandas(row) and row.ndim == 1):
-            row = {name: [value] for name, value in row.items()}
+        import pandas as pd
+
+        if isinstance(row, Mapping | pd.Series):
+            row = pd.DataFrame({name: [value] for name, value in row.items()})
         elif not hasattr(row, "columns") and as_array(row, "row").ndim < 2:
             row = as_array(row, "row").reshape(1, -1)
         cells = self._cells(row)
