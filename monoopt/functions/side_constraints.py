@@ -1,6 +1,7 @@
 """The common edits to a relabelling: pinned rows, a budget of changes, bounds on class sizes."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from monoopt.arrays import Floats, Ints
 from monoopt.data import ClassSample
-from monoopt.errors import InfeasibleError, InputError, plain
+from monoopt.errors import InfeasibleError, InputError, SolverError, plain
 from monoopt.losses import Loss, is_v_shaped, loss_matrix, savings
 from monoopt.reduction import Bounds, bounds_of
 
@@ -50,6 +51,8 @@ class Quotas:
                 size if isinstance(size, tuple | list) and len(size) == 2 else (size, size)
             )
             limits = _amount(least, what, 0), _amount(most, what, np.inf)
+            if limits[0] > limits[1] or limits[0] == np.inf:
+                raise InputError(f"{what} must be finite, or (least, most) in order, not {size!r}.")
             self.sizes[sample.classes.code(label)] = limits
 
     def __bool__(self) -> bool:
@@ -78,19 +81,19 @@ class Quotas:
         if not self.sizes and is_v_shaped(savings(loss, n_classes)):
             # Moving a label towards its row's own changes no further row, so Theorem 3.5 holds.
             allowed = bounds_of(sample, sample.labels).within(allowed)
-        thresholds = Thresholds(sample, allowed)
-        model = approximation_model(thresholds, loss_matrix(loss, n_classes))
-
-        def total(per_row: Floats, weight: float) -> Any:
-            """The weighted sum over rows of ``per_row[true class, new class]``."""
-            constant, cost = thresholds.costs(per_row / weight)
-            return constant + sum(c * model.d[v] for v, c in cost.items())
+        thresholds, matrix = Thresholds(sample, allowed), loss_matrix(loss, n_classes)
+        model = approximation_model(thresholds, matrix)
 
         def limit(least: float, per_row: Floats, most: float) -> None:
+            """Bound the weighted sum over rows of ``per_row[true class, new class]``."""
             unit = sample.weights.max()  # the solvers' tolerances are absolute
-            body = pyo.Expression(expr=total(per_row, unit))
+            constant, cost = thresholds.costs(per_row / unit)
+            body = pyo.Expression(expr=constant + sum(c * model.d[v] for v, c in cost.items()))
             model.add_component(f"total_{len(model.quotas)}", body)
-            model.quotas.add((least / unit, body, None if most == np.inf else most / unit))
+            model.quotas.add((least / unit, body, most / unit))
+
+        def total_loss(labels: Ints) -> float:
+            return float(sample.weights @ matrix[sample.labels, labels[sample.point]])
 
         model.quotas = pyo.ConstraintList()
         classes = np.eye(n_classes)
@@ -99,17 +102,25 @@ class Quotas:
         for code, (least, most) in self.sizes.items():
             limit(least, classes[[code] * n_classes], most)
         try:
-            best = solve(model, solver)
+            solution = solve(model, solver)
         except InfeasibleError:
             raise InfeasibleError(f"No monotone relabelling keeps to {self._wording()}.") from None
-        matrix = loss_matrix(loss, n_classes)
-        step = matrix.max() or 1.0
-        limit(0, matrix / step, best.objective / step * (1 + SLACK))
+        best = thresholds.classes(solution.values(model.d))
+        if not self.allow(best):
+            raise SolverError(
+                f"{solution.solver} kept to {self._wording()} only within its tolerance. Give a "
+                "range in place of an exact size, or round the weights."
+            )
+        optimum, step = total_loss(best) * (1 + SLACK), matrix.max() or 1.0
+        limit(0, matrix / step, optimum / step)
         model.loss.expr = sum(model.label.values())
-        extremes = []
-        for model.loss.sense in (pyo.minimize, pyo.maximize):
-            extremes.append(thresholds.classes(solve(model, solver).values(model.d)))
-        return Bounds(*extremes), best.solver
+        extremes = [best, best]  # where a solver's tolerances blur the ties, this optimum stays
+        for end, model.loss.sense in enumerate((pyo.minimize, pyo.maximize)):
+            with suppress(InfeasibleError):
+                labels = thresholds.classes(solve(model, solver).values(model.d))
+                if self.allow(labels) and total_loss(labels) <= optimum:
+                    extremes[end] = labels
+        return Bounds(*extremes), solution.solver
 
     def _wording(self) -> str:
         asked = [f"max_changes={self.max_changes:g}"] * (self.max_changes < np.inf)

@@ -10,7 +10,6 @@ from monoopt.data import Directions, class_shares, read_classes
 from monoopt.models.ordering import Thresholds, factory, monotone, nested
 from monoopt.reduction import bounds_of
 from monoopt.solvers import Formulation, Solution
-from monoopt.solvers.compiler import Listing
 
 
 @factory
@@ -62,9 +61,7 @@ def _probabilities(thresholds: Thresholds, solution: Solution) -> Any:
     sample, model = thresholds.sample, solution.model
     at_least = (thresholds.bounds.lower[:, None] >= np.arange(1, len(sample.classes))).astype(float)
     at_least[thresholds.points, thresholds.levels - 1] = solution.values(model.q).clip(0, 1)
-    if not Formulation.of(model).is_edited(
-        Listing(model)
-    ):  # an edit may have a say in the free values
+    if not solution.edited:  # an edit may have a say in the free values
         seen = sample.class_weights() > 0
         at_least[~(seen[:, :-1] | seen[:, 1:])] = np.nan
         at_least = bounds_of(sample, sample.labels).complete(sample.order, at_least)

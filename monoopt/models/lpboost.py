@@ -12,7 +12,7 @@ from monoopt.data.targets import read_numbers, read_weights
 from monoopt.data.vectors import as_array
 from monoopt.errors import InputError
 from monoopt.models.ordering import factory
-from monoopt.parameters import between
+from monoopt.parameters import between, check_share
 from monoopt.solvers import Formulation, Solution
 
 
@@ -41,8 +41,7 @@ def lpboost_dual(
     table, signs = _read_votes(votes, y)
     copies = read_weights(sample_weight, len(signs))
     if C is None:
-        if not 0 <= kappa <= 1:
-            raise InputError(f"kappa must be between 0 and 1, not {kappa!r}.")
+        kappa = check_share("kappa", kappa)
         w = np.where(signs > 0, 1 - between("alpha", alpha, 0, 1), alpha)
         least, most = kappa * copies / copies.sum() / w, np.where(copies > 0, np.inf, 0)
     else:

@@ -46,7 +46,9 @@ class Listing:
         try:
             return [self.column[id(variable)] for variable in variables]
         except KeyError:
-            raise InputError("The model uses a variable that belongs to another model.") from None
+            raise InputError(
+                "The model uses a variable of another model or an inactive block."
+            ) from None
 
 
 def _members(model: Any, kind: Any) -> list[Any]:
@@ -61,13 +63,25 @@ def compile_model(listed: Listing) -> Program:
     kinds = listed.model.collect_ctypes(active=True)
     if foreign := [k for k in kinds if issubclass(k, ActiveComponent) and k not in _UNDERSTOOD]:
         raise InputError(f"The model holds {listing(k.__name__ for k in foreign)}. {_ELSEWHERE}")
-    bounds = [(v.value, v.value) if v.fixed else v.bounds for v in listed.variables]
+    for variable in {id(v.domain): v for v in listed.variables}.values():
+        if not (variable.is_continuous() or variable.is_integer()):
+            raise InputError(f"The domain of {variable.name} is no range of reals or of integers.")
+    bounds = [_fixed_bounds(v) if v.fixed else v.bounds for v in listed.variables]
     objective = _Objective(listed)
     objective.add(listed.objective.expr, listed.sign)
     cost, offset, curves = objective.finish()
     integer = np.array([variable.is_integer() for variable in listed.variables], dtype=bool)
     rows = compile_rows(listed, listed.constraints)
     return Program(cost, offset, curves, rows, *_limits(bounds), integer)
+
+
+def _fixed_bounds(variable: Any) -> tuple[float, float]:
+    """Equal bounds, or crossed ones if the variable is fixed outside its own."""
+    value, (lower, upper) = variable.value, variable.bounds
+    if value is None:
+        raise InputError(f"{variable.name} is fixed, but has no value.")
+    within = (lower is None or lower - 1e-9 <= value) and (upper is None or value <= upper + 1e-9)
+    return (value, value) if within else (np.inf, -np.inf)
 
 
 def compile_rows(listed: Listing, constraints: list[Any]) -> Rows:

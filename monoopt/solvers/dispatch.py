@@ -1,6 +1,6 @@
 """Choosing how a model is solved."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from time import monotonic
 from typing import Any
@@ -11,18 +11,20 @@ from pyomo.common.gc_manager import PauseGC
 from scipy.sparse import vstack
 
 from monoopt.arrays import Mask
-from monoopt.errors import SolverError, TimeLimitError
+from monoopt.errors import InputError, SolverError, TimeLimitError
 from monoopt.parameters import between
 from monoopt.solvers import external, tangents
 from monoopt.solvers.compiler import Listing, compile_model, compile_rows
 from monoopt.solvers.formulation import Formulation
-from monoopt.solvers.program import Outcome, Program, Request, Rows
+from monoopt.solvers.program import Outcome, Program, Request, Rows, spread
 from monoopt.solvers.registry import SOLVERS, choose_solver, solve_directly
 from monoopt.solvers.scaling import Scaled
 from monoopt.solvers.solution import Solution
 
 TOLERANCE = 1e-6  # how far from a whole number, or outside a bound, a solver's value may lie
 LARGEST_QP = 1_000, 20_000  # variables and rows; past either, HiGHS's active-set method stalls
+WIDEST_QP = 1e6  # heaviest square over lightest; past this, it is off by more than the gap
+WIDEST_GLPK = 1e6  # largest cost over smallest; past this, it must finish in exact arithmetic
 
 
 def solve(
@@ -71,20 +73,20 @@ class Session:
     ) -> None:
         if time_limit is not None:
             between("time_limit", time_limit, 0, np.inf)
+        if not isinstance(options, Mapping | None):
+            raise InputError(f"options must map names to values, not be {type(options).__name__}.")
         self._listed = listed = Listing(model)
         formulation = Formulation.of(model)
         formulation.check(listed)
-        if all(variable.fixed for variable in listed.variables):  # nothing needs a solver
-            solver = "none" if solver == "auto" else solver
-        else:
-            solver = choose_solver(solver)
+        decided = all(variable.fixed for variable in listed.variables)
+        solver = "none" if decided and solver == "auto" else choose_solver(solver)
         self._request = Request(solver, time_limit, options or {}, verbose)
         self._integer = formulation.integer_columns(listed)
         self._highs: Any = None
         self._scaled: Scaled
         self._added: list[Rows] = []
         self._program: Program | None = None
-        if solver in (*SOLVERS, "none"):
+        if decided or solver in SOLVERS:
             self._program = compile_model(listed)
 
     def add(self, *constraints: Any) -> None:
@@ -93,7 +95,7 @@ class Session:
         if self._program is not None:
             self._added.append(compile_rows(self._listed, list(constraints)))
             if self._highs is not None:
-                self._highs.add_rows(self._added[-1])
+                self._highs.add_rows(self._scaled.take_rows(self._added[-1]))
 
     def solve(self) -> Solution:
         """Solve the relaxation, and the integer program only if the relaxation is fractional."""
@@ -103,7 +105,9 @@ class Session:
         if fractional:
             outcome = self._optimum(self._integer, request)._replace(duals=outcome.duals)
             if self._is_fractional(outcome):
-                raise request.failure("it cannot keep variables whole")
+                raise request.failure(
+                    "it cannot keep variables whole; a constraint's coefficients differ too widely"
+                )
         outcome.x[self._integer] = np.rint(outcome.x[self._integer]) + 0.0
         objective = 0.0 if self._program is None else self._program.objective(outcome.x)
         solution = Solution(
@@ -117,28 +121,43 @@ class Session:
     def tangents(self) -> Outcome:
         """The optimum of a model with squares or logarithms, with the tangents that prove it."""
         assert self._program is not None
-        scaled = Scaled(self._program._replace(integer=self._integer))
-        return scaled.restore(tangents.minimise(scaled.program, self._request))
+        program = self._program.with_integers(self._integer)
+        return _solve_curved(program, self._request, tangents.minimise)
 
     def _is_fractional(self, outcome: Outcome) -> bool:
-        values = outcome.x[self._integer]
-        return bool((abs(values - np.rint(values)) > TOLERANCE).any())
+        """Whether rounding would move a value, or break a row by way of a large coefficient."""
+        whole = np.where(self._integer, np.rint(outcome.x), outcome.x)
+        if (abs(whole - outcome.x) > TOLERANCE).any():
+            return True
+        if self._program is None or not self._integer.any():
+            return False
+        matrix, lower, upper = self._whole_program(self._program).rows
+        level = matrix @ whole
+        excess = abs(level - level.clip(lower, upper))
+        if (excess <= TOLERANCE).all():
+            return False
+        broken = excess > 10 * TOLERANCE * np.maximum(abs(matrix) @ abs(whole), 1)
+        return bool((broken & (abs(matrix) @ self._integer > 0)).any())
 
     def _optimum(self, integer: Mask, request: Request) -> Outcome:
         if self._program is None:
             return external.solve_model(self._listed, integer, request)
         if self._highs is not None and not integer.any():
             return self._scaled.restore(self._highs.solve(request))
-        program = self._whole_program(self._program)._replace(integer=integer)
+        program = self._whole_program(self._program).with_integers(integer)
         if (decided := _without_solver(program, request)) is not None:
             return decided
+        if program.curves is not None:
+            return _solve_curved(program, request, _directly_or_by_tangents)
         scaled = Scaled(program)
-        if request.solver == "highs" and program.curves is None and not integer.any():
+        if request.solver == "highs" and not integer.any():
             from monoopt.solvers.highs import Highs
 
             self._highs, self._scaled = Highs(scaled.program, request), scaled
             return scaled.restore(self._highs.solve(request))
-        return scaled.restore(_solve_afresh(scaled.program, request))
+        if request.solver == "glpk" and spread(program.cost) > WIDEST_GLPK:
+            request = replace(request, options={"xcheck": "", **request.options})
+        return scaled.restore(solve_directly(scaled.program, request))
 
     def _whole_program(self, program: Program) -> Program:
         if not self._added:
@@ -161,13 +180,23 @@ def _without_solver(program: Program, request: Request) -> Outcome | None:
     return Outcome(program.lower.copy(), np.zeros(len(rows.lower))) if decided else None
 
 
-def _solve_afresh(program: Program, request: Request) -> Outcome:
+def _solve_curved(
+    program: Program, request: Request, method: Callable[[Program, Request], Outcome]
+) -> Outcome:
+    """Solve, and again in a magnified view for as long as the errors are too small to resolve."""
+    scaled: Scaled | None = Scaled(program)
+    while scaled is not None:
+        outcome = scaled.restore(method(scaled.program, request))
+        scaled = scaled.closer(outcome.x)
+    return outcome
+
+
+def _directly_or_by_tangents(program: Program, request: Request) -> Outcome:
     curves = program.curves
-    if curves is None:
-        return solve_directly(program, request)
+    assert curves is not None
     small = len(program.cost) <= LARGEST_QP[0] and len(program.rows.lower) <= LARGEST_QP[1]
     plain = not curves.is_log.any() and not program.integer.any()
-    if SOLVERS[request.solver].quadratic and small and plain:
+    if SOLVERS[request.solver].quadratic and small and plain and spread(curves.weight) <= WIDEST_QP:
         try:
             return solve_directly(program, request)
         except SolverError as error:  # the active-set method sometimes gives up; tangents do not

@@ -13,16 +13,21 @@ from pyomo.common.errors import ApplicationError
 from pyomo.core.expr import LinearExpression
 
 from monoopt.arrays import Mask
+from monoopt.errors import MonooptError
 from monoopt.solvers.compiler import Listing
 from monoopt.solvers.program import Outcome, Program, Request
 
 EXECUTABLES = {"glpk": "glpsol", "cbc": "cbc"}
+LONGEST_WAIT = 2_000_000  # seconds; GLPK takes a whole number, and counts milliseconds in 32 bits
 
-_DEFAULTS = {"glpk": {"dual": "", "flip": ""}}  # the long-step dual simplex suits bounded columns
+_DEFAULTS = {
+    "glpk": {"dual": "", "flip": ""},  # the long-step dual simplex suits bounded columns
+    "cbc": {"preprocess": "off"},  # it can call a feasible integer program infeasible
+}
 _Ending = pyo.TerminationCondition
 _CAUSES = {
     _Ending.infeasible: "infeasible",
-    _Ending.infeasibleOrUnbounded: "infeasible",
+    _Ending.infeasibleOrUnbounded: "the model is infeasible or unbounded",
     _Ending.unbounded: "unbounded",
     _Ending.maxTimeLimit: "time limit",
 }
@@ -48,10 +53,13 @@ def solve_program(program: Program, request: Request) -> Outcome:
 
     matrix = program.rows.matrix
     bodies = [linear(matrix.data[a:b], matrix.indices[a:b]) for a, b in pairwise(matrix.indptr)]
-    rows = list(
-        zip(_or_none(program.rows.lower), bodies, _or_none(program.rows.upper), strict=True)
-    )
-    model.rows = pyo.Constraint(range(len(rows)), rule=lambda _, i: rows[i])
+    least, most = _or_none(program.rows.lower), _or_none(program.rows.upper)
+
+    @model.Constraint(range(len(bodies)))
+    def rows(_: Any, i: int) -> Any:
+        free = least[i] is None and most[i] is None
+        return (None, LinearExpression([]), 0) if free else (least[i], bodies[i], most[i])
+
     model.cost = pyo.Objective(expr=linear(program.cost, np.arange(len(x))))
     executable = shutil.which(EXECUTABLES[request.solver])
     return _run(pyo.SolverFactory(request.solver, executable=executable), Listing(model), request)
@@ -60,7 +68,12 @@ def solve_program(program: Program, request: Request) -> Outcome:
 def solve_model(listed: Listing, integer: Mask, request: Request) -> Outcome:
     """Hand a copy of the user's model, whatever it holds, to any solver that Pyomo knows."""
     with _ONE_AT_A_TIME:
-        return _run(pyo.SolverFactory(request.solver), listed.copy(integer), request)
+        try:
+            return _run(pyo.SolverFactory(request.solver), listed.copy(integer), request)
+        except MonooptError:
+            raise
+        except Exception as error:  # each interface has its own ways of refusing a model
+            raise request.failure(f"{type(error).__name__}: {error}".rstrip(".")) from error
 
 
 def _run(interface: Any, listed: Listing, request: Request) -> Outcome:
@@ -71,7 +84,7 @@ def _run(interface: Any, listed: Listing, request: Request) -> Outcome:
     for name, value in {**_DEFAULTS.get(request.solver, {}), **request.options}.items():
         interface.options[name] = value
     seconds = request.seconds_left()
-    limit = {} if seconds is None else {"timelimit": math.ceil(seconds)}  # GLPK takes no fraction
+    limit = {} if seconds is None else {"timelimit": math.ceil(min(seconds, LONGEST_WAIT))}
     try:
         results = interface.solve(model, load_solutions=False, tee=request.verbose, **limit)
     except subprocess.TimeoutExpired:

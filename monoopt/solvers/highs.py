@@ -34,6 +34,10 @@ class Highs:
         defaults: dict[str, object] = {"output_flag": request.verbose, "mip_rel_gap": 0.0}
         if self._linear and program.rows.matrix.nnz < QUICK:
             defaults["presolve"] = "off"  # it would take longer than the solve
+        if program.curves is not None:  # the active-set method can cycle, and is deaf to Ctrl-C
+            defaults["qp_iteration_limit"] = 1_000 + 20 * len(program.cost)
+        if self._integer:  # a large coefficient multiplies what a whole number is off by
+            defaults["mip_feasibility_tolerance"] = 1e-9
         for name, value in {**defaults, **request.options}.items():
             if highs.setOptionValue(name, value) == highspy.HighsStatus.kError:
                 raise InputError(f"HiGHS does not accept the option {name!r} = {value!r}.")

@@ -52,12 +52,26 @@ class Program(NamedTuple):
     upper: Floats
     integer: Mask
 
+    def with_integers(self, integer: Mask) -> "Program":
+        """These variables and no others are integers; GLPK wants their bounds whole too."""
+        if not integer.any():
+            return self._replace(integer=integer)
+        lower = np.where(integer, np.ceil(self.lower - 1e-9), self.lower)
+        upper = np.where(integer, np.floor(self.upper + 1e-9), self.upper)
+        return self._replace(lower=lower, upper=upper, integer=integer)
+
     def objective(self, x: Floats) -> float:
         total = self.offset + self.cost @ x
         if self.curves is not None:
             arguments = self.curves.arguments(x)
             total += self.curves.height(np.arange(len(arguments)), arguments).sum()
         return float(total)
+
+
+def spread(values: Floats) -> float:
+    """The size of the largest value over that of the smallest, leaving out zeros."""
+    sizes = abs(values[values != 0])
+    return float(sizes.max() / sizes.min()) if len(sizes) else 1.0
 
 
 class Tangents(NamedTuple):

@@ -1,5 +1,6 @@
 """What `solve` returns."""
 
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +46,11 @@ class Solution(Report):
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *self._answers})
 
+    @cached_property
+    def edited(self) -> bool:
+        """Whether the model differs from what its factory built."""
+        return Formulation.of(self.model).is_edited(self._listed)
+
     def values(self, variables: Any) -> Floats:
         """The values of a family of variables, in the order of its index."""
         return self._outcome.x[self._listed.columns(variables.values())]
@@ -84,9 +90,11 @@ class Solution(Report):
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        if not self._answers:
+        answers = {}
+        with suppress(InputError):  # an edit can leave a model without its factory's answers
+            answers = {name: getattr(self, name) for name in self._answers}
+        if not answers:
             names = [variable.name for variable in self._listed.variables]
             return pd.DataFrame({"value": self._outcome.x}, index=names)
-        answers = {name: getattr(self, name) for name in self._answers}
         tables = [answer for answer in answers.values() if np.ndim(answer) == 2]
         return pd.DataFrame(tables[0] if tables else answers)

@@ -5,12 +5,14 @@ optimum is thus a lower bound, and the true objective there an upper bound; tang
 until the two meet.
 """
 
+from contextlib import suppress
+
 import numpy as np
 from scipy.sparse import block_array, csr_array
 
 from monoopt.arrays import Floats, Mask
-from monoopt.errors import InfeasibleError, SolverError
-from monoopt.solvers.program import Curves, Outcome, Program, Request, Rows, Tangents
+from monoopt.errors import InfeasibleError, SolverError, UnboundedError
+from monoopt.solvers.program import Curves, Outcome, Program, Request, Rows, Tangents, spread
 from monoopt.solvers.registry import solve_directly
 
 GAP = 1e-6
@@ -18,16 +20,22 @@ MAX_ROUNDS = 60
 SMALLEST_OBJECTIVE = 1e-5  # per unit of weight: an optimum of 0 has no relative gap
 CLOSEST = 1e-9  # the least distance between two tangents of a curve
 
-_ON_SQUARES = np.array([-1e4, -1, -0.25, -0.05, 0, 0.05, 0.25, 1, 1e4])
-_ON_LOGS = np.array([1e-4, 0.01, 0.05, 0.15, 0.3, 0.5, 0.75, 1, 1e4])
+_ON_SQUARES = -1, -0.25, -0.05, 0, 0.05, 0.25, 1
+_ON_LOGS = 1e-4, 0.01, 0.05, 0.15, 0.3, 0.5, 0.75, 1
 
 
 def minimise(program: Program, request: Request) -> Outcome:
     """Solve a program that has curves to a relative gap of `GAP`."""
+    with suppress(UnboundedError):  # the optimum may lie beyond the outermost tangents
+        return _minimise_within(1e4, program, request)
+    return _minimise_within(1e9, program, request)
+
+
+def _minimise_within(reach: float, program: Program, request: Request) -> Outcome:
     curves = program.curves
     assert curves is not None
     terms, columns = np.arange(len(curves.weight)), len(program.cost)
-    starts = np.where(curves.is_log[:, None], _ON_LOGS, _ON_SQUARES)
+    starts = np.where(curves.is_log[:, None], [*_ON_LOGS, reach], [-reach, *_ON_SQUARES, reach])
     tangents = Tangents(terms.repeat(starts.shape[1]), starts.ravel())
     centre = curves.is_log.astype(float)
     for _ in range(MAX_ROUNDS):
@@ -36,7 +44,7 @@ def minimise(program: Program, request: Request) -> Outcome:
         centre = curves.arguments(x)
         shortfall = curves.height(terms, centre) - _highest(curves, tangents, centre)
         objective = program.objective(x)
-        allowed = GAP * max(abs(objective), SMALLEST_OBJECTIVE * curves.weight.mean())
+        allowed = GAP * max(abs(objective), SMALLEST_OBJECTIVE * np.median(curves.weight))
         if np.isfinite(objective) and shortfall.sum() <= allowed:
             duals = None if outcome.duals is None else outcome.duals[: len(program.rows.lower)]
             return Outcome(x, duals, max(GAP * shortfall.sum() / allowed, 0.0), tangents)
@@ -44,6 +52,8 @@ def minimise(program: Program, request: Request) -> Outcome:
         before, tangents = tangents, _refine(curves, tangents, centre, worth_cutting)
         if len(tangents.at) == len(before.at):
             break
+    if not np.isfinite(objective) and spread(curves.weight) > 1 / GAP:
+        raise request.failure("with weights this far apart, it cannot tell a probability from 0")
     if not np.isfinite(objective):
         raise InfeasibleError("The model is infeasible: it forces a logarithm of zero.")
     raise SolverError(
