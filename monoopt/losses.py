@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from monoopt.arrays import Floats, Ints
+from monoopt.arrays import Array, Floats, Ints
 from monoopt.errors import InputError, did_you_mean
 from monoopt.exact import whole_multiples
 from monoopt.parameters import between
@@ -36,6 +36,15 @@ def linear_loss(alpha: float) -> LinearLoss:
     [[0.0, 0.25], [0.75, 0.0]]
     """
     return LinearLoss(between("alpha", alpha, 0, 1))
+
+
+def in_class_order(loss: Any, classes: Array) -> Any:
+    """A DataFrame whose rows and columns are named by the classes is read by those names."""
+    if not hasattr(loss, "iloc") or [set(axis) for axis in loss.axes] != [set(classes)] * 2:
+        return loss
+    place = {label: code for code, label in enumerate(classes)}
+    rows, columns = (np.argsort([place[label] for label in axis]) for axis in loss.axes)
+    return loss.iloc[rows, columns]
 
 
 def loss_matrix(loss: Any, n_classes: int) -> Floats:

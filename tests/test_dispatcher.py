@@ -200,6 +200,8 @@ def test_a_large_quadratic_goes_by_tangents_on_highs(monkeypatch):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
+        (lambda m: m.x.fix(), "x is fixed, but has no value"),
+        (lambda m: setattr(m.x, "domain", pyo.RangeSet(0, 10, 5)), "domain of x"),
         (lambda m: m.cost.set_value(pyo.exp(m.x)), "must be convex"),
         (lambda m: m.cost.set_value(-(m.x**2)), "not convex"),
         (lambda m: m.add_component("c", pyo.Constraint(expr=m.x * m.y <= 1)), "c is not linear"),
@@ -223,3 +225,41 @@ def test_a_session_takes_in_new_constraints(solver):
     second = session.solve()
     assert (first.objective, list(first.labels)) == (1, [0, 0, 0])
     assert (second.objective, list(second.labels)) == (2, [1, 1, 1])
+
+
+@pytest.mark.parametrize("value", [0.5, 2])
+def test_a_variable_fixed_where_it_cannot_be(solver, value):
+    model = chain([1, 0, 0])
+    model.d[2, 2].fix(value, skip_validation=True)
+    with pytest.raises(mo.InfeasibleError):
+        mo.solve(model, solver)
+
+
+def test_odd_bounds(solver):
+    model = chain([1, 0, 0])
+    model.z = pyo.Var(within=pyo.Integers, bounds=(0.5, 3.5))
+    model.no_limit = pyo.Constraint(expr=model.label[0] <= np.inf)
+    model.loss.expr += model.z
+    solution = mo.solve(model, solver, time_limit=1e12)
+    assert (solution.objective, solution.dual(model.no_limit)) == (2, 0)
+
+
+def test_a_solver_name_is_checked_even_with_nothing_to_decide():
+    model = chain([0, 1, 1], reduce=True)
+    assert mo.solve(model, "HiGHS").objective == mo.solve(model, "appsi_highs").objective == 0
+    with pytest.raises(mo.SolverUnavailableError):
+        mo.solve(model, "higs")
+
+
+def test_another_interface_fails_with_a_solver_error():
+    with pytest.raises(mo.SolverError, match="appsi_highs ended without an optimum"):
+        mo.solve(mo.models.multiclass_mle([0, 1], [1, 0]), "appsi_highs")
+
+
+def test_an_edited_flow_has_no_labels():
+    model = mo.models.max_flow([0, 1, 2], [1, 0, 0])
+    model.supply[0, 2].setub(0.5)
+    solution = mo.solve(model)
+    assert solution.objective == solution.to_frame().loc["supply[0,2]", "value"] == 0.5
+    with pytest.raises(mo.InputError, match="edited flow"):
+        _ = solution.labels

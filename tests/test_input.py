@@ -198,3 +198,42 @@ def test_importing_the_package_loads_nothing_heavy():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
     assert not {"pyomo", "numba", "sklearn", "pandas", "matplotlib"} & set(loaded.stdout.split())
+
+
+def test_a_loss_table_is_read_by_its_labels():
+    loss = pd.DataFrame([[0, 1], [5, 0]], index=["high", "low"], columns=["high", "low"])
+    problem, options = ([0, 1], ["high", "low"]), {"classes": ["low", "high"], "loss": loss}
+    assert mo.relabel(*problem, **options).labels.tolist() == ["low", "low"]
+    for factory in (mo.models.monotone_approximation, mo.models.max_flow):
+        assert mo.solve(factory(*problem, **options)).labels.tolist() == ["low", "low"]
+
+
+def test_periods_have_their_own_order():
+    months = pd.Series(pd.period_range("2020", periods=3, freq="M"))
+    assert mo.isotonic_regression(months, [1, 0, 2]).fitted.tolist() == [0.5, 0.5, 2]
+
+
+def test_arrow_booleans():
+    pytest.importorskip("pyarrow")
+    flags = pd.Series([False, True, None], dtype="bool[pyarrow]")
+    assert mo.isotonic_regression(flags, [1, 0, 2]).fitted.tolist() == [0.5, 0.5, 2]
+
+
+def test_a_graph_takes_a_table_of_one_column():
+    y = pd.DataFrame({"y": [0, 1]}, index=["b", "a"])
+    assert mo.isotonic_regression(nx.DiGraph([("a", "b")]), y).fitted.tolist() == [0.5, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "directions", "message"),
+    [
+        ({"a": pd.Series([0, 1]), "b": pd.Series([1, 0], [1, 0])}, [0, 1], 1, "different orders"),
+        ([0, 1], [0, 1], [pd.NA], "direction of column 0"),
+        ([0, 1], [10**400, 1], 1, "too large"),
+        ([0, 1], [1e308, -1e308], 1, "Rescale"),
+        (nx.DiGraph([(0, 1)]), pd.Series([0, 1, 2], [0, 1, 1]), None, "more than one value"),
+    ],
+)
+def test_odd_input_is_named(X, y, directions, message):
+    with pytest.raises(mo.InputError, match=message):
+        mo.isotonic_regression(X, y, directions=directions)

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
 
-import numpy as np
-
 from monoopt.arrays import Array, Mask
 from monoopt.data.vectors import Kind, Vector, read_vector, split_columns
 from monoopt.errors import InputError, did_you_mean, listing, plain
@@ -146,7 +144,8 @@ def _direction_per_column(directions: Any, names: list[Hashable]) -> list[Any]:
 def _describe(name: Hashable, vector: Vector, direction: Any) -> Column:
     if isinstance(direction, Iterable) and not isinstance(direction, str):
         return Column(name, 1, vector.kind, ordered_list(direction, f"The order of {name!r}"))
-    if isinstance(direction, bool | np.bool_) or direction not in (1, -1, 0):
+    is_number = isinstance(direction, Real) and not isinstance(direction, bool)
+    if not is_number or direction not in (1, -1, 0):
         raise InputError(
             f"The direction of column {name!r} must be 1, -1, 0 or a list of its values from "
             f"worst to best, not {direction!r}."

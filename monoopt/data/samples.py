@@ -13,9 +13,11 @@ from monoopt.arrays import Array, Floats, Ints, Mask
 from monoopt.data.columns import Cells, Directions, Schema
 from monoopt.data.targets import Classes, read_labels, read_numbers, read_weights
 from monoopt.data.vectors import is_pandas
-from monoopt.errors import InputError, listing
+from monoopt.errors import InputError, LimitError, listing
 from monoopt.order import Dominance, GraphOrder, Order
 from monoopt.order.layout import dense_ranks, lexical_ranks
+
+LARGEST_TARGET = 1e290  # sums of targets must not overflow
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +135,10 @@ def read_values(
 ) -> ValueSample:
     """Read the input of a regression."""
     sample, y = _read(X, y, directions, sample_weight)
-    return ValueSample(**vars(sample), targets=read_numbers(y, "y", len(sample.weights)))
+    targets = read_numbers(y, "y", len(sample.weights))
+    if max(targets.max(), -targets.min()) > LARGEST_TARGET:
+        raise LimitError(f"y holds a number beyond {LARGEST_TARGET:g}, the limit. Rescale it.")
+    return ValueSample(**vars(sample), targets=targets)
 
 
 def read_classes(
@@ -167,7 +172,8 @@ def _read(X: Any, y: Any, directions: Directions, sample_weight: Any) -> tuple[S
     if networkx is None or not isinstance(X, networkx.Graph):
         schema, cells = Schema.infer(X, directions)
         weights = read_weights(sample_weight, len(cells[0].values))
-        index = _shared_index(X=X, y=y, sample_weight=sample_weight)
+        columns = {f"X[{name!r}]": X[name] for name in X} if isinstance(X, Mapping) else {"X": X}
+        index = _shared_index(**columns, y=y, sample_weight=sample_weight)
         return Sample(schema, cells, None, weights, index), y
     if not X.is_directed() or len(X) == 0:
         raise InputError("A graph in place of X must be directed, and must not be empty.")
@@ -185,12 +191,16 @@ def _by_node(graph: Any, values: Any, name: str) -> Any:
         return values
     import pandas as pd
 
+    if getattr(values, "ndim", 1) == 2:
+        values = values.squeeze(axis="columns")
     if absent := [node for node in graph if node not in values]:
         raise InputError(f"{name} has no value for the nodes {listing(absent)}.")
     nodes = pd.Index(list(graph), tupleize_cols=False)
     if isinstance(values, Mapping):
         return pd.Series([values[node] for node in graph], index=nodes)
-    return values.loc[nodes]
+    if values.index.has_duplicates:
+        raise InputError(f"{name} has more than one value for a node.")
+    return values.reindex(nodes)
 
 
 def _shared_index(**arguments: Any) -> Any:

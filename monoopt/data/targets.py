@@ -33,9 +33,12 @@ class Classes:
     def code(self, label: Any) -> int:
         """The place of a class that the user names."""
         listed = list(self.values)
-        if label not in listed:
-            raise InputError(f"There is no class {plain(label)!r}. {did_you_mean(label, listed)}")
-        return listed.index(label)
+        try:
+            return listed.index(label)
+        except (TypeError, ValueError):  # pandas' NA and arrays have no truth value
+            raise InputError(
+                f"There is no class {plain(label)!r}. {did_you_mean(label, listed)}"
+            ) from None
 
 
 def read_labels(y: Any, classes: Any, weights: Floats) -> tuple[Classes, Ints, Mask]:
@@ -88,7 +91,10 @@ def read_numbers(values: Any, name: str, rows: int) -> Floats:
     if vector.kind != "number":
         examples = sorted(set(vector.originals()), key=lambda value: not isinstance(value, str))
         raise InputError(f"{name} must hold numbers, not {vector.kind} ({listing(examples, 3)}).")
-    numbers = vector.originals().astype(float)
+    try:
+        numbers = vector.originals().astype(float)
+    except OverflowError:
+        raise InputError(f"{name} holds a number that is too large for a float.") from None
     _refuse_rows(np.isinf(numbers), f"{name} is infinite")
     return numbers
 

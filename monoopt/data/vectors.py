@@ -96,9 +96,11 @@ def read_vector(values: Any, name: str) -> Vector:
         return Vector(codes, codes < 0, kind, dtype)
     if getattr(dtype, "tz", None) is not None:
         values = getattr(values, "array", values).tz_convert(None)
+    elif type(dtype).__name__ == "PeriodDtype":
+        values = getattr(values, "array", values).to_timestamp()
     elif hasattr(dtype, "numpy_dtype") and values.dtype.kind in "biuf":  # nullable numbers
-        missing = np.asarray(values.isna())
-        array = values.to_numpy(dtype=values.dtype.numpy_dtype, na_value=0)
+        missing, plain = np.asarray(values.isna()), values.dtype.numpy_dtype
+        array = values.to_numpy(dtype=plain, na_value=plain.type(0).item())
         return Vector(array, missing | (array != array), "number")
     array = values.to_numpy() if is_pandas(values) else as_array(values, name)
     if array.ndim == 2 and array.shape[1] == 1:

@@ -11,7 +11,7 @@ from monoopt.data import Directions, read_classes
 from monoopt.directions import warn_if_contradicted
 from monoopt.errors import InputError
 from monoopt.functions.side_constraints import Quotas, pin_bounds
-from monoopt.losses import Loss, loss_matrix, savings
+from monoopt.losses import Loss, in_class_order, loss_matrix, savings
 from monoopt.reduction import Bounds
 from monoopt.results import Relabelling
 
@@ -50,6 +50,7 @@ def relabel(
     """
     route = choose_route(solver)
     sample = read_classes(X, y, directions, classes, sample_weight)
+    loss = in_class_order(loss, sample.classes.values)
     matrix = loss_matrix(loss, len(sample.classes))
     allowed = None if pinned is None else pin_bounds(sample, pinned)
     quotas = Quotas(sample, max_changes, class_sizes)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from monoopt.arrays import Floats
 from monoopt.data import ClassSample, Directions, read_classes
-from monoopt.losses import Loss, is_v_shaped, loss_matrix, savings
+from monoopt.losses import Loss, in_class_order, is_v_shaped, loss_matrix, savings
 from monoopt.models.ordering import Thresholds, factory, monotone, nested
 from monoopt.solvers import Formulation
 
@@ -33,6 +33,7 @@ def monotone_approximation(
     d[0,2]  <=  d[1,2]
     """
     sample = read_classes(X, y, directions, classes, sample_weight)
+    loss = in_class_order(loss, sample.classes.values)
     return approximation_model(
         thresholds_under(sample, loss, reduce), loss_matrix(loss, len(sample.classes))
     )

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 
 from monoopt.data import Directions, read_classes
 from monoopt.data.tally import Tally
+from monoopt.errors import InputError
 from monoopt.exact import whole_multiples
-from monoopt.losses import Loss, loss_matrix, savings
+from monoopt.losses import Loss, in_class_order, loss_matrix, savings
 from monoopt.models.approximation import thresholds_under
 from monoopt.models.ordering import Thresholds, factory
 from monoopt.solvers import Formulation, Solution
@@ -43,6 +44,7 @@ def flow_network(
     (1, 0.0)
     """
     sample = read_classes(X, y, directions, classes, sample_weight)
+    loss = in_class_order(loss, sample.classes.values)
     return _network(thresholds_under(sample, loss, reduce), loss)
 
 
@@ -61,9 +63,10 @@ def max_flow(
 
     Its optimum is the least loss. ``model.supply[i, k]`` flows from the source and
     ``model.drain[i, k]`` to the sink; ``model.flow[i, k, j, l]`` from (i, k) to (j, l). The
-    solution has ``labels``, from the duals of ``model.conservation``.
+    solution has ``labels``, from the duals of ``model.conservation``, unless the model was edited.
     """
     sample = read_classes(X, y, directions, classes, sample_weight)
+    loss = in_class_order(loss, sample.classes.values)
     thresholds = thresholds_under(sample, loss, reduce)
     network = _network(thresholds, loss)
     capacity = {
@@ -91,6 +94,11 @@ def max_flow(
         return sum(inflow) - sum(outflow) == 0 if inflow or outflow else pyo.Constraint.Skip
 
     def labels(solution: Solution) -> Any:
+        if solution.edited:
+            raise InputError(
+                "The duals of an edited flow are no relabelling, so it has no labels. To constrain "
+                "the labels, edit monotone_approximation."
+            )
         potential = solution.dual(solution.model.conservation)
         return thresholds.read_classes([potential.get(v, 0) for v in thresholds.names], "label")
 
