@@ -108,3 +108,13 @@ def test_a_notebook_gets_maths_and_the_users_text_stays_out_of_it(monkeypatch, c
     maths = displayed[0]._repr_latex_()
     assert r"d_{\text{1,2}} \ge d_{\text{0,2}}" in maths
     assert not re.search("[$<]", maths[2:-2])
+
+
+@pytest.mark.parametrize("name", ["subject", "integer", "sos", "semi", "minimise"])
+def test_a_variable_may_be_named_like_a_keyword(name, solver, tmp_path):
+    model, variable = pyo.ConcreteModel(), pyo.Var(within=pyo.Integers, bounds=(0, 9))
+    model.add_component(name, variable)
+    model.floor = pyo.Constraint(expr=variable >= 1.5)
+    model.cost = pyo.Objective(expr=variable)
+    mo.write(model, tmp_path / "model.lp")
+    assert read_back(tmp_path / "model.lp", solver) == 2

@@ -19,6 +19,12 @@ from monoopt.solvers.program import Outcome, Program
 
 LONGEST_NAME = 90  # CBC's limit, less what Pyomo adds to the name of a row
 
+_RESERVED = re.compile(
+    r"[\d(].*|e\d*|st|subject|end|free|inf(inity)?|(min|max)(imi[sz]e|imum)?|bounds?"
+    r"|gen(erals?)?|bin(ary|aries)?|integers?|semis?|sos",
+    re.IGNORECASE,
+)
+
 
 def write(model: Any, path: str | os.PathLike[str], *, quadratic: bool = False) -> None:
     """Write a model as an LP file, with the model's own names for variables and constraints.
@@ -44,12 +50,7 @@ def _writable(listed: Listing, quadratic: bool) -> Any:
     if quadratic and program.curves is not None and program.curves.is_log.any():
         raise InputError("An LP file cannot hold logarithms; leave out quadratic=True.")
     curved, edited = program.curves is not None and not quadratic, formulation.is_edited(listed)
-    if (
-        not curved
-        and not edited
-        and listed.model.name.isidentifier()
-        and listed.model.name.isascii()
-    ):
+    if not curved and not edited and re.fullmatch(r"\w+", listed.model.name, re.ASCII):
         return listed.model
     copy = listed.copy(formulation.integer_columns(listed) & edited)
     copy.model.name = "monoopt"  # it goes into a comment, which other text could close
@@ -61,10 +62,7 @@ def _writable(listed: Listing, quadratic: bool) -> Any:
 def _name(component: Any) -> str:
     """``monotone[3,1,2]`` as ``monotone(3_1_2)``, safe from the format's keywords and operators."""
     name = re.sub(r"[^A-Za-z0-9()]", "_", component.name.replace("[", "(").replace("]", ")"))
-    keyword = (
-        r"(e\d*|st|end|free|inf(inity)?|(min|max)(imize|imum)?|bounds?|gen(erals?)?|bin(ary)?)"
-    )
-    return f"x_{name}" if re.fullmatch(rf"{keyword}|[\d(].*", name, re.IGNORECASE) else name
+    return f"x_{name}" if _RESERVED.fullmatch(name) else name
 
 
 def _linearise(copy: Listing, program: Program, optimum: Outcome) -> None:
