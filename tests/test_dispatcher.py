@@ -263,3 +263,13 @@ def test_an_edited_flow_has_no_labels():
     assert solution.objective == solution.to_frame().loc["supply[0,2]", "value"] == 0.5
     with pytest.raises(mo.InputError, match="edited flow"):
         _ = solution.labels
+
+
+def test_numbers_too_far_apart_are_refused(solver):
+    y, X = [0, 2, 1, 1], range(4)
+    with pytest.raises(mo.LimitError, match="costs differ"):
+        mo.solve(chain(y, sample_weight=[1e14, 1, 1, 1]), solver)
+    with pytest.raises(mo.LimitError, match="weights differ"):
+        mo.solve(mo.models.multiclass_mle(X, y, sample_weight=[1e6, 1, 1, 1]), solver)
+    assert mo.solve(chain(y, sample_weight=[1e-14, 1, 1, 1]), solver).objective == pytest.approx(1)
+    assert mo.relabel(X, y, sample_weight=[1e14, 1, 1, 1], solver=solver).objective == 1

@@ -54,7 +54,7 @@ def _solve(arcs: Ints, gain: Ints, unit: Ints, route: str) -> UpperSets:
         sent = nx.maximum_flow(network, SOURCE, SINK)[1]
         flow = np.array([sent[low][high] for low, high in pairs], dtype=np.int64)
     else:
-        model = best_upper_set(gain / unit, arcs)
+        model = best_upper_set(np.rint(gain / unit), arcs)
         duals = solve(model, route).dual(model.monotone)
         units = np.rint([duals[high, low] for low, high in pairs]).clip(0)
         flow = units.astype(np.int64) * unit[arcs[:, 0]]

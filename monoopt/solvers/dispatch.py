@@ -11,9 +11,9 @@ from pyomo.common.gc_manager import PauseGC
 from scipy.sparse import vstack
 
 from monoopt.arrays import Mask
-from monoopt.errors import InputError, SolverError, TimeLimitError
+from monoopt.errors import InfeasibleError, InputError, SolverError, TimeLimitError, UnboundedError
 from monoopt.parameters import between
-from monoopt.solvers import external, tangents
+from monoopt.solvers import external, precision, tangents
 from monoopt.solvers.compiler import Listing, compile_model, compile_rows
 from monoopt.solvers.formulation import Formulation
 from monoopt.solvers.program import Outcome, Program, Request, Rows, spread
@@ -103,13 +103,12 @@ class Session:
         outcome = self._optimum(np.zeros_like(self._integer), request)
         fractional = self._is_fractional(outcome)
         if fractional:
-            outcome = self._optimum(self._integer, request)._replace(duals=outcome.duals)
-            if self._is_fractional(outcome):
-                raise request.failure(
-                    "it cannot keep variables whole; a constraint's coefficients differ too widely"
-                )
+            outcome = self._integer_optimum(request)._replace(duals=outcome.duals)
         outcome.x[self._integer] = np.rint(outcome.x[self._integer]) + 0.0
-        objective = 0.0 if self._program is None else self._program.objective(outcome.x)
+        objective = 0.0
+        if self._program is not None:
+            precision.check_objective(self._program, outcome.x)
+            objective = self._program.objective(outcome.x)
         solution = Solution(
             self._listed, outcome, self._listed.sign * objective + 0.0, request.solver, fractional
         )
@@ -123,6 +122,19 @@ class Session:
         assert self._program is not None
         program = self._program.with_integers(self._integer)
         return _solve_curved(program, self._request, tangents.minimise)
+
+    def _integer_optimum(self, request: Request) -> Outcome:
+        try:
+            outcome = self._optimum(self._integer, request)
+        except (InfeasibleError, UnboundedError):
+            if self._program is not None:
+                precision.check_verdict(self._program)
+            raise
+        if self._is_fractional(outcome):
+            raise request.failure(
+                "it cannot keep variables whole; a constraint's coefficients differ too widely"
+            )
+        return outcome
 
     def _is_fractional(self, outcome: Outcome) -> bool:
         """Whether rounding would move a value, or break a row by way of a large coefficient."""
