@@ -1,9 +1,7 @@
-"""The audit and DRSA against a blocked NumPy comparison of all pairs, and how they scale."""
-
-import tracemalloc
+"""The audit and DRSA against a blocked NumPy comparison of all pairs."""
 
 import numpy as np
-from common import LARGE, header, increasing, into_classes, noisy_sum, row, timed, uniform
+from common import LARGE, header, increasing, into_classes, row, timed, uniform
 
 import monoopt as mo
 
@@ -78,38 +76,7 @@ def compare(name, X, y):
     )  # fmt: skip
 
 
-def family(name, rows):
-    rng = np.random.default_rng(0)
-    X = {
-        "uniform": lambda: rng.random((rows, 4)),
-        "skewed": lambda: rng.lognormal(size=(rows, 4)),
-        "correlated": lambda: rng.normal(size=(rows, 1)) + 0.5 * rng.normal(size=(rows, 4)),
-    }[name]()
-    return X, into_classes(noisy_sum(X, rng))
-
-
-def time_and_memory(call, X, y):
-    """Seconds, and the peak of the megabytes that the call allocates."""
-    seconds, _ = timed(lambda: call(X, y), repeats=3)
-    tracemalloc.start()
-    call(X, y)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return seconds, peak / 1e6
-
-
-def scaling():
-    header("Call", "Columns", "100,000 rows, s", "1,000,000, s", "Ratio", "MB", "MB", "Ratio")
-    calls = {"audit": mo.audit, "with summary and frame": full_report, "drsa": mo.roughsets.drsa}
-    for name in "uniform", "skewed", "correlated":
-        tables = family(name, 100_000), family(name, 1_000_000)
-        for label, call in calls.items():
-            (short, small), (long, large) = (time_and_memory(call, *table) for table in tables)
-            row(label, name, short, long, long / short, small, large, large / small)
-
-
 if __name__ == "__main__":
-    warm_up = family("uniform", 30_000)
-    full_report(*warm_up)
+    X, target = uniform(30_000, 4)
+    full_report(X, into_classes(target))  # compile first
     against_numpy()
-    scaling()

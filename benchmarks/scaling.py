@@ -1,7 +1,8 @@
-"""From 100,000 rows to a million: the growth of time and of memory. Linux only; 10 minutes."""
+"""From 100,000 rows to a million: the growth of time and of memory. Linux only."""
 
 import multiprocessing
 import re
+import sys
 import warnings
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ CALLS = {
     "relabel": mo.relabel,
     "class_intervals": mo.class_intervals,
     "audit": audited,
+    "drsa": mo.roughsets.drsa,
     "isotonic_regression": mo.isotonic_regression,
     "class_probabilities": mo.class_probabilities,
 }
@@ -47,7 +49,7 @@ if __name__ == "__main__":
         "function", "columns", "100,000 rows, s", "a million, s", "time", "memory", "process, MB"
     )
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for name in CALLS:
+        for name in sys.argv[1:] or CALLS:
             for shape in ("uniform x 4", "skewed x 4", "correlated x 4"):
                 small, large = (pool.apply(measure, (name, shape, n)) for n in (10**5, 10**6))
                 growth = (f"{b / a:.1f}x" for a, b in zip(small[:2], large[:2], strict=True))
