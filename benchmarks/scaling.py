@@ -1,11 +1,11 @@
 """From 100,000 rows to a million: the growth of time and of memory. Linux only."""
 
 import multiprocessing
-import re
+import resource
 import sys
+import tracemalloc
 import warnings
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from common import header, into_classes, row, timed
@@ -28,20 +28,17 @@ CALLS = {
 }
 
 
-def megabytes(field):
-    return int(re.search(rf"{field}:\s+(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-
-
 def measure(name, shape, rows):
-    """Seconds, the memory that the call adds at its peak, and the peak of the whole process."""
+    """Seconds, the peak of the bytes that the call allocates, and the process's peak in MB."""
     warnings.simplefilter("ignore")
     X, target, _ = SHAPES[shape](rows, np.random.default_rng(0))
     y = target if name == "isotonic_regression" else into_classes(target)
     CALLS[name](X[:2_000], y[:2_000])  # load the kernels
-    Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
-    before, call = megabytes("VmRSS"), partial(CALLS[name], X, y)
-    first, peak = timed(call, repeats=1)[0], megabytes("VmHWM")
-    return min(first, timed(call, repeats=2)[0]) if first < 3 else first, peak - before, peak
+    seconds = timed(partial(CALLS[name], X, y), repeats=3)[0]
+    process = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    tracemalloc.start()
+    CALLS[name](X, y)
+    return seconds, tracemalloc.get_traced_memory()[1], process
 
 
 if __name__ == "__main__":
