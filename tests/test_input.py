@@ -237,3 +237,16 @@ def test_a_graph_takes_a_table_of_one_column():
 def test_odd_input_is_named(X, y, directions, message):
     with pytest.raises(mo.InputError, match=message):
         mo.isotonic_regression(X, y, directions=directions)
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        [datetime.date(2020, 1, 2), datetime.date(2020, 1, 1)],
+        list(pd.period_range("2020-01", periods=2, freq="M"))[::-1],
+        list(pd.date_range("2020", periods=2, tz="Asia/Tokyo"))[::-1],
+    ],
+)
+def test_dates_can_be_listed_as_an_order_and_as_classes(days):
+    result = mo.relabel(pd.Series(days), pd.Series(days), directions=[days], classes=days)
+    assert (result.objective, list(result.labels)) == (0, days)

@@ -31,6 +31,9 @@ class Vector(NamedTuple):
         """Each value's place in a list of categories, or -1."""
         import pandas as pd
 
+        if self.categorical is None and self.kind in ("date", "duration"):
+            # Reading turned days, periods and zoned times into instants; the list must follow.
+            categories = pd.Index(read_vector(pd.Series(categories), "The list").originals())
         place = {category: code for code, category in enumerate(categories)}
         found, distinct = pd.factorize(self.originals())
         return np.array([place.get(value, -1) for value in [*pd.Index(distinct), None]])[found]
