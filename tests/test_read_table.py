@@ -168,7 +168,7 @@ def test_a_faulty_or_ambiguous_file_is_refused_with_its_cause(read, text, messag
         ("x,,\nz,w,v\nz,w,v\n", {"header": False}, "x"),
         ("a,,c\nx,y,z\nu,v,w\n", {}, "x"),
         (",a\n0,x\n1,y\n", {}, 0),
-        (gzip.compress(b"a,b\n1,2\n"), {"name": "table.CSV.gz"}, 1),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0), {"name": "table.CSV.gz"}, 1),
     ],
 )
 def test_an_option_or_the_rest_of_the_file_settles_it(read, text, options, value):
