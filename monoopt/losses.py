@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,7 +38,30 @@ def linear_loss(alpha: float) -> LinearLoss:
     return LinearLoss(between("alpha", alpha, 0, 1))
 
 
-def in_class_order(loss: Any, classes: Array) -> Any:
+class ClassLoss(NamedTuple):
+    """A loss on known classes: ``matrix[true, new]``, and the same as exact steps.
+
+    ``savings[y, k - 1]`` is what a row of class y saves by rising from k - 1 to k, in whole units.
+    These are the coefficients of (3.11), negated and scaled.
+    """
+
+    matrix: Floats
+    savings: Floats
+
+    def saved(self, labels: Ints, thresholds: Ints) -> Floats:
+        return self.savings[labels, thresholds - 1]
+
+
+def read_loss(loss: Any, classes: Array) -> ClassLoss:
+    """Any accepted form of loss, for these classes from worst to best."""
+    matrix = loss_matrix(_in_class_order(loss, classes), len(classes))
+    if isinstance(loss, LinearLoss):  # differences of its matrix would be off by rounding
+        codes = np.arange(len(classes))
+        return ClassLoss(matrix, linear_savings(loss.alpha)(codes[:, None], codes[1:]))
+    return ClassLoss(matrix, whole_multiples(-np.diff(matrix, axis=1)))
+
+
+def _in_class_order(loss: Any, classes: Array) -> Any:
     """A DataFrame whose rows and columns are named by the classes is read by those names."""
     if not hasattr(loss, "iloc") or [set(axis) for axis in loss.axes] != [set(classes)] * 2:
         return loss
@@ -74,18 +97,8 @@ def loss_matrix(loss: Any, n_classes: int) -> Floats:
     return matrix
 
 
-def savings(loss: Any, n_classes: int) -> Floats:
-    """``savings[y, k - 1]``: what a row of class y saves by rising from k - 1 to k, in whole units.
-
-    These are the coefficients of (3.11), negated and scaled.
-    """
-    if isinstance(loss, LinearLoss):  # differences of its matrix would be off by rounding
-        return linear_savings(loss.alpha)(np.arange(n_classes)[:, None], np.arange(1, n_classes))
-    return whole_multiples(-np.diff(loss_matrix(loss, n_classes), axis=1))
-
-
 def linear_savings(alpha: float) -> Callable[[Ints, Ints], Floats]:
-    """`savings` under the linear loss, as a function of labels and thresholds."""
+    """`ClassLoss.saved` under the linear loss, for any number of classes."""
     up, down = whole_multiples(np.array([alpha, 1 - alpha]))
     return lambda labels, thresholds: np.where(labels >= thresholds, down, -up)
 

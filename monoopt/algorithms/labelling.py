@@ -10,7 +10,7 @@ from monoopt.arrays import Floats, Ints, Mask
 from monoopt.data import ClassSample, Sample
 from monoopt.data.tally import Savings, Tally
 from monoopt.exact import whole_multiples
-from monoopt.losses import is_convex, is_v_shaped, linear_savings
+from monoopt.losses import ClassLoss, is_convex, is_v_shaped, linear_savings
 from monoopt.order import Blocks, Order
 from monoopt.reduction import Bounds, bounds_of
 
@@ -19,15 +19,15 @@ _EACH_END: list[Seek] = ["least", "greatest"]
 
 
 def optimal_labels(
-    sample: ClassSample, savings: Floats, route: str, allowed: Bounds | None = None
+    sample: ClassSample, loss: ClassLoss, route: str, allowed: Bounds | None = None
 ) -> Bounds:
-    """The least and the greatest optimal class of each point, for any `losses.savings`."""
+    """The least and the greatest optimal class of each point, under any loss."""
     tally = Tally(sample, sample.labels, whole_multiples(sample.weights))
-    gain: Savings = partial(tally.gain, lambda labels, thresholds: savings[labels, thresholds - 1])
-    convex, v_shaped = is_convex(savings), is_v_shaped(savings)
+    gain: Savings = partial(tally.gain, loss.saved)
+    convex, v_shaped = is_convex(loss.savings), is_v_shaped(loss.savings)
     bounds = Bounds.unreduced(sample)
     # Under a strictly V-shaped convex loss, the cuts keep within the reduction by themselves.
-    if v_shaped and not (convex and savings.all()):
+    if v_shaped and not (convex and loss.savings.all()):
         bounds = bounds_of(sample, sample.labels)
     if allowed is not None:
         bounds, gain = bounds.within(allowed), partial(_held_within, allowed, gain)

@@ -11,7 +11,7 @@ from monoopt.baselines.distances import column_ranges, coordinates, nearest_by_c
 from monoopt.data import Cells, ClassSample, Directions
 from monoopt.errors import InputError
 from monoopt.estimators.base import OrdinalClassifier
-from monoopt.losses import Loss, in_class_order, loss_matrix, savings
+from monoopt.losses import Loss, read_loss
 
 
 class IsotonicSeparationClassifier(OrdinalClassifier):
@@ -38,14 +38,13 @@ class IsotonicSeparationClassifier(OrdinalClassifier):
         self.loss = loss
 
     def _fit(self, sample: ClassSample, target: str) -> None:
-        loss = in_class_order(self.loss, sample.classes.values)
-        matrix = loss_matrix(loss, len(sample.classes))
-        self._step_costs = np.array([matrix.diagonal(-1), matrix.diagonal(1)])
+        loss = read_loss(self.loss, sample.classes.values)
+        self._step_costs = np.array([loss.matrix.diagonal(-1), loss.matrix.diagonal(1)])
         if not self._step_costs.all():
             raise InputError(
                 "Isotonic separation needs a positive loss for each neighbouring class."
             )
-        labels = optimal_labels(sample, savings(loss, len(matrix)), MINCUT).lower
+        labels = optimal_labels(sample, loss, MINCUT).lower
         self._ranges = column_ranges(sample.cells)
         table = coordinates(sample.schema, self._ranges, sample.cells)
         # Any other point of a class is farther away than one of these.

@@ -11,7 +11,7 @@ from monoopt.data import Directions, read_classes
 from monoopt.directions import warn_if_contradicted
 from monoopt.errors import InputError
 from monoopt.functions.side_constraints import Quotas, pin_bounds
-from monoopt.losses import Loss, in_class_order, loss_matrix, savings
+from monoopt.losses import Loss, read_loss
 from monoopt.reduction import Bounds
 from monoopt.results import Relabelling
 
@@ -50,8 +50,7 @@ def relabel(
     """
     route = choose_route(solver)
     sample = read_classes(X, y, directions, classes, sample_weight)
-    loss = in_class_order(loss, sample.classes.values)
-    matrix = loss_matrix(loss, len(sample.classes))
+    costs = read_loss(loss, sample.classes.values)
     allowed = None if pinned is None else pin_bounds(sample, pinned)
     quotas = Quotas(sample, max_changes, class_sizes)
     if quotas and solver.lower() in (MINCUT, "networkx"):
@@ -59,12 +58,12 @@ def relabel(
             'max_changes and class_sizes are beyond a cut; use solver="auto" or an LP solver.'
         )
     warn_if_contradicted(sample, sample.labels)
-    extremes = optimal_labels(sample, savings(loss, len(matrix)), route, allowed)
+    extremes = optimal_labels(sample, costs, route, allowed)
     if quotas and not all(map(quotas.allow, extremes)):
-        extremes, route = quotas.optima(loss, allowed or Bounds.unreduced(sample), solver)
+        extremes, route = quotas.optima(costs, allowed or Bounds.unreduced(sample), solver)
     least, greatest = (labels[sample.point] for labels in extremes)
     return Relabelling(
-        objective=float((sample.weights * matrix[sample.labels, least]).sum()),
+        objective=float((sample.weights * costs.matrix[sample.labels, least]).sum()),
         solver=route,
         labels=sample.answer_labels(least, "label"),
         least=sample.answer_labels(least, "least"),

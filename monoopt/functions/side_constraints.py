@@ -10,7 +10,7 @@ import numpy as np
 from monoopt.arrays import Floats, Ints
 from monoopt.data import ClassSample
 from monoopt.errors import InfeasibleError, InputError, SolverError, plain
-from monoopt.losses import Loss, is_v_shaped, loss_matrix, savings
+from monoopt.losses import ClassLoss, is_v_shaped
 from monoopt.reduction import Bounds, bounds_of
 
 SLACK = 1e-9  # relative; sums of fractional weights are not exact
@@ -66,7 +66,7 @@ class Quotas:
         totals = [(changes, 0, self.max_changes), *((sizes[k], *s) for k, s in self.sizes.items())]
         return all(a * (1 - SLACK) <= total <= b * (1 + SLACK) for total, a, b in totals)
 
-    def optima(self, loss: Loss, allowed: Bounds, solver: str) -> tuple[Bounds, str]:
+    def optima(self, loss: ClassLoss, allowed: Bounds, solver: str) -> tuple[Bounds, str]:
         """The optima with the lowest and the highest total of labels, and the solver used.
 
         Limits on totals break total unimodularity, so this may take an integer program.
@@ -78,10 +78,10 @@ class Quotas:
         from monoopt.solvers import solve
 
         sample, n_classes = self.sample, len(self.sample.classes)
-        if not self.sizes and is_v_shaped(savings(loss, n_classes)):
+        if not self.sizes and is_v_shaped(loss.savings):
             # Moving a label towards its row's own changes no further row, so Theorem 3.5 holds.
             allowed = bounds_of(sample, sample.labels).within(allowed)
-        thresholds, matrix = Thresholds(sample, allowed), loss_matrix(loss, n_classes)
+        thresholds, matrix = Thresholds(sample, allowed), loss.matrix
         model = approximation_model(thresholds, matrix)
 
         def limit(least: float, per_row: Floats, most: float) -> None:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from monoopt.arrays import Floats
 from monoopt.data import ClassSample, Directions, read_classes
-from monoopt.losses import Loss, in_class_order, is_v_shaped, loss_matrix, savings
+from monoopt.losses import ClassLoss, Loss, is_v_shaped, read_loss
 from monoopt.models.ordering import Thresholds, factory, monotone, nested
 from monoopt.solvers import Formulation
 
@@ -33,15 +33,13 @@ def monotone_approximation(
     d[0,2]  <=  d[1,2]
     """
     sample = read_classes(X, y, directions, classes, sample_weight)
-    loss = in_class_order(loss, sample.classes.values)
-    return approximation_model(
-        thresholds_under(sample, loss, reduce), loss_matrix(loss, len(sample.classes))
-    )
+    costs = read_loss(loss, sample.classes.values)
+    return approximation_model(thresholds_under(sample, costs, reduce), costs.matrix)
 
 
-def thresholds_under(sample: ClassSample, loss: Loss, reduce: bool) -> Thresholds:
+def thresholds_under(sample: ClassSample, loss: ClassLoss, reduce: bool) -> Thresholds:
     """The open thresholds, reduced only if that is valid for this loss."""
-    return Thresholds.of(sample, reduce and is_v_shaped(savings(loss, len(sample.classes))))
+    return Thresholds.of(sample, reduce and is_v_shaped(loss.savings))
 
 
 @factory

@@ -12,7 +12,7 @@ from monoopt.data import Directions, read_classes
 from monoopt.data.tally import Tally
 from monoopt.errors import InputError
 from monoopt.exact import whole_multiples
-from monoopt.losses import Loss, in_class_order, loss_matrix, savings
+from monoopt.losses import ClassLoss, Loss, read_loss
 from monoopt.models.approximation import thresholds_under
 from monoopt.models.ordering import Thresholds, factory
 from monoopt.solvers import Formulation, Solution
@@ -44,8 +44,8 @@ def flow_network(
     (1, 0.0)
     """
     sample = read_classes(X, y, directions, classes, sample_weight)
-    loss = in_class_order(loss, sample.classes.values)
-    return _network(thresholds_under(sample, loss, reduce), loss)
+    costs = read_loss(loss, sample.classes.values)
+    return _network(thresholds_under(sample, costs, reduce), costs)
 
 
 @factory
@@ -66,9 +66,9 @@ def max_flow(
     solution has ``labels``, from the duals of ``model.conservation``, unless the model was edited.
     """
     sample = read_classes(X, y, directions, classes, sample_weight)
-    loss = in_class_order(loss, sample.classes.values)
-    thresholds = thresholds_under(sample, loss, reduce)
-    network = _network(thresholds, loss)
+    costs = read_loss(loss, sample.classes.values)
+    thresholds = thresholds_under(sample, costs, reduce)
+    network = _network(thresholds, costs)
     capacity = {
         (v if u == SOURCE else u): (0, network.graph["unit"] * units)
         for u, v, units in network.edges(data="capacity")
@@ -120,13 +120,12 @@ def upper_set_network(gain: Mapping[Any, int], edges: Iterable[Iterable[Hashable
     return network
 
 
-def _network(thresholds: Thresholds, loss: Loss) -> nx.DiGraph:
-    sample, n_classes = thresholds.sample, len(thresholds.sample.classes)
-    constant, cost = thresholds.costs(loss_matrix(loss, n_classes))
+def _network(thresholds: Thresholds, loss: ClassLoss) -> nx.DiGraph:
+    sample = thresholds.sample
+    constant, cost = thresholds.costs(loss.matrix)
     # The same gains in whole units, where ties are exact and nothing is lost in cancelling.
-    saved = savings(loss, n_classes)
     tally = Tally(sample, sample.labels, whole_multiples(sample.weights))
-    gain = tally.gain(lambda y, k: saved[y, k - 1], thresholds.points, thresholds.levels)
+    gain = tally.gain(loss.saved, thresholds.points, thresholds.levels)
     if (gain != np.rint(gain)).any():
         gain = np.rint(gain * (2**53 / abs(gain).max()))
     unit = sum(map(abs, cost.values())) / abs(gain).sum() if gain.any() else 1.0
