@@ -55,3 +55,11 @@ def in_threads(work: Callable[[Job, Mask], Answer], jobs: Sequence[Job]) -> list
     finally:
         cancelled[0] = True
         pool.shutdown(cancel_futures=True)
+
+
+def in_chunks(work: Callable[[slice], None], rows: int, size: int) -> None:
+    """``work`` on each run of ``size`` rows, on all cores if there is more than one run."""
+    if rows <= size:
+        work(slice(None))
+    else:
+        in_threads(lambda start, _: work(slice(start, start + size)), range(0, rows, size))

@@ -10,8 +10,8 @@ import numpy as np
 from monoopt import limits
 from monoopt.algorithms.frontiers import highest_points, lowest_points
 from monoopt.arrays import Array, Floats, Ints, Mask
-from monoopt.compiled import in_threads, kernel
-from monoopt.data import Cells, Sample
+from monoopt.compiled import in_chunks, kernel
+from monoopt.data import Cells, Sample, take_rows
 from monoopt.order.tree import Tree, next_above, pack
 
 SEARCHES_PER_JOB = 50_000  # few enough to hear Ctrl-C soon, and enough to be worth a thread
@@ -55,7 +55,7 @@ class Extension:
         rows, number = sample.first_row[needed], needed.cumsum() - 1
         return cls(
             tuple(column.direction for column in sample.schema.columns),
-            tuple(Cells(values[rows], missing[rows]) for values, missing in sample.cells),
+            tuple(take_rows(sample.cells, rows)),
             *(
                 tuple(steps._replace(points=number[steps.points]) for steps in side)
                 for side in (below, above)
@@ -69,15 +69,11 @@ class Extension:
         (ranks, alien), searches = self._ranks(cells), self._searches
         found = np.empty((2 * functions, rows))
 
-        def fill(chunk: slice, _: Mask | None = None) -> None:
+        def fill(chunk: slice) -> None:
             for line, search in zip(found, searches, strict=True):
                 line[chunk] = search.best(ranks[chunk], alien[chunk])
 
-        size = max(SEARCHES_PER_JOB // max(len(searches), 1), 1_000)
-        if rows <= size:
-            fill(slice(None))
-        else:
-            in_threads(fill, [slice(start, start + size) for start in range(0, rows, size)])
+        in_chunks(fill, rows, max(SEARCHES_PER_JOB // max(len(searches), 1), 1_000))
         return found.reshape(2, functions, rows).transpose(0, 2, 1)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from monoopt import limits
 from monoopt.arrays import Floats, Ints, Mask
-from monoopt.compiled import in_threads, kernel
+from monoopt.compiled import in_chunks, kernel
 from monoopt.data import Cells, Schema
 from monoopt.rules.parts import as_floats
 
@@ -59,14 +59,10 @@ def nearest_by_class(
     plain = ordered & ~np.isnan(stored).any(axis=1)
     rows, nearest = np.ascontiguousarray(rows.T), np.full((rows.shape[1], classes), np.inf)
 
-    def fill(part: slice, _: Mask | None = None) -> None:
+    def fill(part: slice) -> None:
         _nearest(rows[part], stored, starts, ordered, plain, euclidean, nearest[part])
 
-    step = max(JOB // max(stored.size, 1), 1)
-    if len(rows) <= step:
-        fill(slice(None))
-    else:
-        in_threads(fill, [slice(start, start + step) for start in range(0, len(rows), step)])
+    in_chunks(fill, len(rows), max(JOB // max(stored.size, 1), 1))
     return nearest
 
 

@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 from monoopt.algorithms.frontiers import lowest_points
 from monoopt.arrays import Ints
 from monoopt.baselines.distances import column_ranges, coordinates, nearest_by_class
-from monoopt.baselines.stored import Together, take_rows
-from monoopt.data import Cells, ClassSample, Directions
+from monoopt.baselines.stored import Together
+from monoopt.data import Cells, ClassSample, Directions, take_rows
 from monoopt.estimators.base import OrdinalClassifier
 from monoopt.exact import TOLERANCE
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt.arrays import Floats, Ints
-from monoopt.baselines.stored import Together, take_rows
-from monoopt.data import Cells, ClassSample, Directions
+from monoopt.baselines.stored import Together
+from monoopt.data import Cells, ClassSample, Directions, take_rows
 from monoopt.estimators.base import OrdinalClassifier
 from monoopt.limits import check_cells
 from monoopt.order.counting import cone_weights

@@ -2,13 +2,9 @@
 
 import numpy as np
 
-from monoopt.arrays import Array, Ints
+from monoopt.arrays import Array
 from monoopt.data import Cells, Schema, dominance_of
 from monoopt.order import Dominance
-
-
-def take_rows(cells: list[Cells], rows: Ints) -> list[Cells]:
-    return [Cells(values[rows], missing[rows]) for values, missing in cells]
 
 
 class Together:

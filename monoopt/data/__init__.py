@@ -1,6 +1,6 @@
 """The user's table to ranks, merged points and weights, and answers back to the user's rows."""
 
-from monoopt.data.columns import Cells, Column, Directions, Schema
+from monoopt.data.columns import Cells, Column, Directions, Schema, take_rows
 from monoopt.data.samples import (
     ClassSample,
     Sample,
@@ -27,4 +27,5 @@ __all__ = [
     "read_classes",
     "read_sample",
     "read_values",
+    "take_rows",
 ]

@@ -22,6 +22,11 @@ class Cells(NamedTuple):
     missing: Mask
 
 
+def take_rows(cells: list[Cells], rows: Array) -> list[Cells]:
+    """Some rows of a table, by position or by mask."""
+    return [Cells(values[rows], missing[rows]) for values, missing in cells]
+
+
 @dataclass(frozen=True)
 class Column:
     """How one column is read.

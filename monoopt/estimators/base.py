@@ -24,6 +24,7 @@ from monoopt.data import (
     Schema,
     class_shares,
     read_classes,
+    take_rows,
 )
 from monoopt.data.vectors import as_array, is_pandas
 from monoopt.directions import warn_if_contradicted
@@ -234,7 +235,7 @@ def training_rows(sample: AnySample) -> AnySample:
     per_row: dict[str, Any] = {
         name: value[kept] for name, value in vars(sample).items() if isinstance(value, np.ndarray)
     }
-    cells = [Cells(values[kept], missing[kept]) for values, missing in sample.cells]
+    cells = take_rows(sample.cells, kept)
     return replace(sample, cells=cells, index=None, **per_row)
 
 
