@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from monoopt._utils.arrays import Array, Ints, Mask
+from monoopt._utils.weights import as_counts, share
 from monoopt.algorithms.conflicts import (
     comparable_share,
     conflict_weights,
@@ -15,14 +17,12 @@ from monoopt.algorithms.conflicts import (
 )
 from monoopt.algorithms.labelling import linear_labels
 from monoopt.algorithms.upper_sets import MINCUT
-from monoopt.arrays import Array, Ints, Mask
 from monoopt.data import Classes, ClassSample, Directions, read_classes, read_values
 from monoopt.directions import contradicted_columns
 from monoopt.errors import LimitError
 from monoopt.order.counting import ranks_of
 from monoopt.reduction import Bounds, bounds_of
 from monoopt.results import Report
-from monoopt.weights import as_counts, share
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt.arrays import Array, Floats, Ints
+from monoopt._utils.arrays import Array, Floats, Ints
 from monoopt.data import Sample
 from monoopt.errors import DirectionWarning, listing
 from monoopt.order.layout import dense_ranks, lexical_ranks

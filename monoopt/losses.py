@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from monoopt.arrays import Array, Floats, Ints
+from monoopt._utils.arrays import Array, Floats, Ints
+from monoopt._utils.exact import whole_multiples
+from monoopt._utils.parameters import between
 from monoopt.errors import InputError, did_you_mean
-from monoopt.exact import whole_multiples
-from monoopt.parameters import between
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 import monoopt
+from monoopt._utils.atomic import replacing
 from monoopt.algorithms.extension import Extension, Steps
-from monoopt.atomic import replacing
 from monoopt.data import Cells, Classes, Column, Schema
 from monoopt.errors import InputError, plain
 from monoopt.losses import LinearLoss

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt import limits
-from monoopt.arrays import Array, Floats, Ints, ranges
+from monoopt._utils.arrays import Array, Floats, Ints, ranges
 from monoopt.data import ClassSample, Directions, Sample, read_classes
 from monoopt.order import Order
 from monoopt.results import Report

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt.arrays import Floats, Ints, Mask
+from monoopt._utils.arrays import Floats, Ints, Mask
+from monoopt._utils.weights import as_counts
 from monoopt.data import ClassSample, Sample
 from monoopt.order.counting import dominance_sums, ranks_of
 from monoopt.order.layout import lexical_ranks
-from monoopt.weights import as_counts
 
 EXACT_POINTS = 20_000  # with more distinct rows, the comparable share is estimated
 DRAWS = 10_000  # rows on each side of the pairs that estimate it

@@ -10,10 +10,11 @@ import networkx as nx
 import numpy as np
 
 from monoopt import limits
-from monoopt.arrays import Ints, Mask
+from monoopt._utils.arrays import Ints, Mask
 from monoopt.models.flow import SINK, SOURCE, upper_set_network
 from monoopt.models.upper_set import best_upper_set
-from monoopt.order import Blocks, Order, UpperSets, arcflow
+from monoopt.order import Blocks, Order, UpperSets
+from monoopt.order.mincut import arcflow
 from monoopt.solvers import solve
 
 SOLVER_BITS = 20  # of a gain, that every solver's arithmetic and files keep

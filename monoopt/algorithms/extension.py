@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from monoopt import limits
+from monoopt._utils.arrays import Array, Floats, Ints, Mask
+from monoopt._utils.compiled import in_chunks, kernel
 from monoopt.algorithms.frontiers import highest_points, lowest_points
-from monoopt.arrays import Array, Floats, Ints, Mask
-from monoopt.compiled import in_chunks, kernel
 from monoopt.data import Cells, Sample, take_rows
 from monoopt.order.tree import Tree, next_above, pack
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from monoopt.arrays import Array, Mask
+from monoopt._utils.arrays import Array, Mask
 from monoopt.order import Order
 
 

@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
+from monoopt._utils.arrays import Floats, Ints, Mask
+from monoopt._utils.exact import whole_multiples
 from monoopt.algorithms.upper_sets import best_upper_sets
-from monoopt.arrays import Floats, Ints, Mask
 from monoopt.data import ClassSample, Sample
 from monoopt.data.tally import Savings, Tally
-from monoopt.exact import whole_multiples
 from monoopt.losses import ClassLoss, is_convex, is_v_shaped, linear_savings
 from monoopt.order import Blocks, Order
 from monoopt.reduction import Bounds, bounds_of

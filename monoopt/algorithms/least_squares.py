@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from monoopt import limits
+from monoopt._utils.arrays import Floats, Ints
+from monoopt._utils.exact import near_one, whole_multiples
 from monoopt.algorithms.upper_sets import MINCUT, best_upper_sets
-from monoopt.arrays import Floats, Ints
 from monoopt.data import ClassSample, ValueSample
 from monoopt.data.tally import Tally
-from monoopt.exact import near_one, whole_multiples
 from monoopt.order import Blocks, Order
 from monoopt.reduction import bounds_of
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from monoopt import limits
+from monoopt._utils.arrays import Floats, Ints
+from monoopt._utils.exact import near_one
 from monoopt.algorithms.least_squares import Targets, least_squares
 from monoopt.algorithms.upper_sets import best_upper_sets
-from monoopt.arrays import Floats, Ints
 from monoopt.data import ClassSample
 from monoopt.data.tally import Tally
-from monoopt.exact import near_one
 from monoopt.order import Blocks, Order
 from monoopt.reduction import bounds_of
 

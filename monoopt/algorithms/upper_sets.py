@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from monoopt.arrays import Floats
+from monoopt._utils.arrays import Floats
 from monoopt.errors import InputError
 from monoopt.order import Blocks, Order, UpperSets
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from monoopt import limits
-from monoopt.arrays import Floats, Ints, Mask
-from monoopt.compiled import in_chunks, kernel
+from monoopt._utils.arrays import Floats, Ints, Mask
+from monoopt._utils.compiled import in_chunks, kernel
 from monoopt.data import Cells, Schema
 from monoopt.rules.parts import as_floats
 

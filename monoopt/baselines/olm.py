@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from monoopt._utils.arrays import Ints
+from monoopt._utils.exact import TOLERANCE
 from monoopt.algorithms.frontiers import lowest_points
-from monoopt.arrays import Ints
 from monoopt.baselines.distances import column_ranges, coordinates, nearest_by_class
 from monoopt.baselines.stored import Together
 from monoopt.data import Cells, ClassSample, Directions, take_rows
 from monoopt.estimators.base import OrdinalClassifier
-from monoopt.exact import TOLERANCE
 
 
 class OLMClassifier(OrdinalClassifier):

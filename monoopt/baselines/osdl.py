@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from monoopt.arrays import Floats, Ints
+from monoopt._utils.arrays import Floats, Ints
+from monoopt._utils.parameters import check_share
 from monoopt.baselines.stored import Together
 from monoopt.data import Cells, ClassSample, Directions, take_rows
 from monoopt.estimators.base import OrdinalClassifier
 from monoopt.limits import check_cells
 from monoopt.order.counting import cone_weights
-from monoopt.parameters import check_share
 
 
 class OSDLClassifier(OrdinalClassifier):

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from monoopt._utils.arrays import Floats, Ints
 from monoopt.algorithms.frontiers import highest_points, lowest_points
 from monoopt.algorithms.labelling import optimal_labels
 from monoopt.algorithms.upper_sets import MINCUT
-from monoopt.arrays import Floats, Ints
 from monoopt.baselines.distances import column_ranges, coordinates, nearest_by_class
 from monoopt.data import Cells, ClassSample, Directions
 from monoopt.errors import InputError

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from monoopt.arrays import Array
+from monoopt._utils.arrays import Array
 from monoopt.data import Cells, Schema, dominance_of
 from monoopt.order import Dominance
 

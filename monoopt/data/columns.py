@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, NamedTuple, TypeAlias
 
-from monoopt.arrays import Array, Mask
+from monoopt._utils.arrays import Array, Mask
 from monoopt.data.vectors import Kind, Vector, read_vector, split_columns
 from monoopt.errors import InputError, did_you_mean, listing, plain
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from monoopt import limits
-from monoopt.arrays import Array, Floats, Ints, Mask
+from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt.data.columns import Cells, Directions, Schema
 from monoopt.data.targets import Classes, read_labels, read_numbers, read_weights
 from monoopt.data.vectors import is_pandas

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from monoopt.arrays import Array, Floats, Ints, ranges
+from monoopt._utils.arrays import Array, Floats, Ints, ranges
 from monoopt.data.samples import Sample
 from monoopt.order import Blocks
 from monoopt.order.layout import lexical_ranks

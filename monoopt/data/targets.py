@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from monoopt.arrays import Array, Floats, Ints, Mask
+from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt.data.columns import ordered_list
 from monoopt.data.vectors import Vector, read_vector
 from monoopt.errors import InputError, LimitError, did_you_mean, listing, plain

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from monoopt.arrays import Array, Ints, Mask
+from monoopt._utils.arrays import Array, Ints, Mask
 from monoopt.errors import InputError, listing
 
 Kind = Literal["number", "date", "duration", "text"]

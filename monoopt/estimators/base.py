@@ -14,7 +14,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
-from monoopt.arrays import Array, Floats, Ints
+from monoopt._utils.arrays import Array, Floats, Ints
 from monoopt.data import (
     Cells,
     Classes,

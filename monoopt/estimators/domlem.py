@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from monoopt.arrays import Floats, Mask
+from monoopt._utils.arrays import Floats, Mask
 from monoopt.data import Directions
 from monoopt.errors import InputError
 from monoopt.estimators.voting import VotingRuleClassifier

@@ -6,18 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
+from monoopt._utils.arrays import Array, Floats, Ints
+from monoopt._utils.exact import TOLERANCE
+from monoopt._utils.parameters import check_beta
 from monoopt.algorithms.extension import Extension
 from monoopt.algorithms.least_squares import fit_thresholds
 from monoopt.algorithms.upper_sets import choose_route
-from monoopt.arrays import Array, Floats, Ints
 from monoopt.data import Cells, ClassSample, Directions, read_values
 from monoopt.data.vectors import is_pandas
 from monoopt.directions import warn_if_contradicted
 from monoopt.estimators.base import MonotoneEstimator, OrdinalClassifier, training_rows
-from monoopt.exact import TOLERANCE
 from monoopt.functions.regression import asymmetry, fit_points
 from monoopt.losses import LinearLoss
-from monoopt.parameters import check_beta
 
 
 class Interval(NamedTuple):

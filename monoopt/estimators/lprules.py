@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
+from monoopt._utils.parameters import between, check_share, whole_number
 from monoopt.data import Directions
 from monoopt.errors import InputError
 from monoopt.estimators.base import RuleClassifier
-from monoopt.parameters import between, check_share, whole_number
 from monoopt.rules import Encoding, RuleSet
 from monoopt.rules.corners import Grid
 from monoopt.rules.domlem import check_work

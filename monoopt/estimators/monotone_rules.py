@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from monoopt.arrays import Floats
+from monoopt._utils.arrays import Floats
+from monoopt._utils.parameters import between, whole_number
 from monoopt.data import Directions
 from monoopt.estimators.base import RuleClassifier
-from monoopt.parameters import between, whole_number
 from monoopt.rules import Encoding, RuleSet, logistic
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from monoopt._utils.parameters import between, whole_number
 from monoopt.data import Directions
 from monoopt.estimators.voting import VotingRuleClassifier
-from monoopt.parameters import between, whole_number
 from monoopt.rules import Encoding, RuleSet
 from monoopt.rules.corners import Grid
 from monoopt.rules.more import MOST_CUTS, boost

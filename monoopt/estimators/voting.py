@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from monoopt.arrays import Floats, Ints
+from monoopt._utils.arrays import Floats, Ints
 from monoopt.data import Cells
 from monoopt.estimators.base import RuleClassifier
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from monoopt.arrays import Array, Mask
+from monoopt._utils.arrays import Array, Mask
 from monoopt.errors import InputError, did_you_mean
 from monoopt.files import notation
 from monoopt.files.notation import DECIMAL_MARKS, MISSING, fold, tidy

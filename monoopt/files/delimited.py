@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from monoopt.arrays import Ints, Mask
+from monoopt._utils.arrays import Ints, Mask
 from monoopt.errors import InputError
 from monoopt.files.header import HEAD_ROWS, Header, data_start, find_header
 from monoopt.files.notation import MISSING, is_number, marks_shown, tidy

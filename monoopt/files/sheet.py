@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from monoopt.arrays import Ints
+from monoopt._utils.arrays import Ints
 from monoopt.errors import InputError, did_you_mean, listing
 from monoopt.files.notation import fold, tidy
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from monoopt.arrays import Floats, Mask
+from monoopt._utils.arrays import Floats, Mask
 from monoopt.errors import InputError
 from monoopt.files.notation import fold
 from monoopt.files.sheet import Sheet

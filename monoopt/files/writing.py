@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from monoopt.atomic import replacing
+from monoopt._utils.atomic import replacing
 from monoopt.errors import InputError, LimitError, listing
 from monoopt.files.delimited import BYTE_ORDER_MARK, DelimitedSheet
 from monoopt.files.notation import FORMULA_GUARD, fold, is_number

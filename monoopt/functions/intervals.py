@@ -4,10 +4,10 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from monoopt._utils.parameters import check_beta
 from monoopt.algorithms.labelling import narrowest_intervals
 from monoopt.algorithms.upper_sets import choose_route
 from monoopt.data import Directions, read_classes
-from monoopt.parameters import check_beta
 from monoopt.results import Intervals
 
 

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from monoopt._utils.arrays import Floats
+from monoopt._utils.parameters import between
 from monoopt.algorithms.labelling import linear_labels
 from monoopt.algorithms.least_squares import fit_values
 from monoopt.algorithms.upper_sets import choose_route
-from monoopt.arrays import Floats
 from monoopt.data import Directions, ValueSample, read_values
 from monoopt.errors import InputError
 from monoopt.losses import LinearLoss
-from monoopt.parameters import between
 from monoopt.results import Regression
 
 

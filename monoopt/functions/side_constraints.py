@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from monoopt.arrays import Floats, Ints
+from monoopt._utils.arrays import Floats, Ints
 from monoopt.data import ClassSample
 from monoopt.errors import InfeasibleError, InputError, SolverError, plain
 from monoopt.losses import ClassLoss, is_v_shaped

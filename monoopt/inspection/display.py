@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from monoopt._utils.parameters import whole_number
 from monoopt.inspection.notation import Latex, Text
-from monoopt.parameters import whole_number
 from monoopt.solvers import Formulation
 from monoopt.solvers.compiler import Listing, compile_model
 

@@ -11,7 +11,7 @@ from pyomo.common.gc_manager import PauseGC
 from pyomo.core.base.label import ShortNameLabeler
 from pyomo.repn.plugins.lp_writer import LPWriter
 
-from monoopt.atomic import replacing
+from monoopt._utils.atomic import replacing
 from monoopt.errors import InputError
 from monoopt.solvers import Formulation, Session
 from monoopt.solvers.compiler import Listing, compile_model

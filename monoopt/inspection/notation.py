@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from monoopt.arrays import Array
+from monoopt._utils.arrays import Array
 from monoopt.solvers.compiler import Listing
 from monoopt.solvers.program import Program
 

@@ -5,7 +5,7 @@ from typing import Any
 import pyomo.environ as pyo
 from numpy.typing import ArrayLike
 
-from monoopt.arrays import Floats
+from monoopt._utils.arrays import Floats
 from monoopt.data import ClassSample, Directions, read_classes
 from monoopt.losses import ClassLoss, Loss, is_v_shaped, read_loss
 from monoopt.models.ordering import Thresholds, factory, monotone, nested

@@ -8,10 +8,10 @@ import numpy as np
 import pyomo.environ as pyo
 from numpy.typing import ArrayLike
 
+from monoopt._utils.exact import whole_multiples
 from monoopt.data import Directions, read_classes
 from monoopt.data.tally import Tally
 from monoopt.errors import InputError
-from monoopt.exact import whole_multiples
 from monoopt.losses import ClassLoss, Loss, read_loss
 from monoopt.models.approximation import thresholds_under
 from monoopt.models.ordering import Thresholds, factory

@@ -5,10 +5,10 @@ from typing import Any
 import pyomo.environ as pyo
 from numpy.typing import ArrayLike
 
+from monoopt._utils.parameters import check_beta
 from monoopt.data import Directions, read_classes
 from monoopt.losses import LinearLoss, loss_matrix
 from monoopt.models.ordering import Thresholds, factory, monotone, nested
-from monoopt.parameters import check_beta
 from monoopt.solvers import Formulation
 
 

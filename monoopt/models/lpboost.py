@@ -7,12 +7,12 @@ import pyomo.environ as pyo
 from numpy.typing import ArrayLike
 from pyomo.core.expr import LinearExpression
 
-from monoopt.arrays import Floats, Ints
+from monoopt._utils.arrays import Floats, Ints
+from monoopt._utils.parameters import between, check_share
 from monoopt.data.targets import read_numbers, read_weights
 from monoopt.data.vectors import as_array
 from monoopt.errors import InputError
 from monoopt.models.ordering import factory
-from monoopt.parameters import between, check_share
 from monoopt.solvers import Formulation, Solution
 
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from pyomo.common.gc_manager import PauseGC
 
 from monoopt import limits
-from monoopt.arrays import Floats, Ints
+from monoopt._utils.arrays import Floats, Ints
 from monoopt.data import ClassSample, Sample
 from monoopt.errors import listing
 from monoopt.reduction import Bounds, bounds_of

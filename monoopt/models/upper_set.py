@@ -2,7 +2,7 @@
 
 import pyomo.environ as pyo
 
-from monoopt.arrays import Floats, Ints
+from monoopt._utils.arrays import Floats, Ints
 from monoopt.models.ordering import factory, index_set, monotone
 
 

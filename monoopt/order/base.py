@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt.arrays import Array, Floats, Ints, Mask
+from monoopt._utils.arrays import Array, Floats, Ints, Mask
 
 
 class Blocks(NamedTuple):

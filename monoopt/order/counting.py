@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from monoopt import limits
-from monoopt.arrays import Floats, Ints, Mask
-from monoopt.compiled import in_threads, inner, kernel, subroutine
+from monoopt._utils.arrays import Floats, Ints, Mask
+from monoopt._utils.compiled import in_threads, inner, kernel, subroutine
 from monoopt.errors import InputError
 from monoopt.order.base import Order
 from monoopt.order.dominance import WORTH_A_THREAD, Dominance

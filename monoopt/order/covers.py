@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from monoopt.arrays import Ints, Mask
-from monoopt.compiled import inner, integer, kernel
+from monoopt._utils.arrays import Ints, Mask
+from monoopt._utils.compiled import inner, integer, kernel
 from monoopt.order.lanes import SHIFT, WIDTH
 from monoopt.order.tree import LAST, dominating, next_above, pack
 

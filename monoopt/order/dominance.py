@@ -6,11 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from monoopt import limits
-from monoopt.arrays import Ints, Mask
-from monoopt.compiled import in_threads, thread_count
-from monoopt.order import covers, transport, tree
+from monoopt._utils.arrays import Ints, Mask
+from monoopt._utils.compiled import in_threads, thread_count
+from monoopt.order import covers, tree
 from monoopt.order.base import Blocks, Order, UpperSets
 from monoopt.order.layout import lexical_ranks, spatial_ranks
+from monoopt.order.mincut import transport
 
 WORTH_A_THREAD = 20_000  # ranks (points x columns) in a job; below it, starting one costs more
 _NEVER = np.zeros(1, dtype=bool)

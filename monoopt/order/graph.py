@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from monoopt import limits
-from monoopt.arrays import Ints, ranges
-from monoopt.compiled import kernel
-from monoopt.order import arcflow
+from monoopt._utils.arrays import Ints, ranges
+from monoopt._utils.compiled import kernel
 from monoopt.order.base import Blocks, Order, UpperSets
+from monoopt.order.mincut import arcflow
 
 
 class GraphOrder(Order):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from monoopt.arrays import Array, Floats, Ints
-from monoopt.compiled import inner, integer, kernel
+from monoopt._utils.arrays import Array, Floats, Ints
+from monoopt._utils.compiled import inner, integer, kernel
 
 SAMPLE = 16  # rows that are looked at to choose a split
 

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt.arrays import Ints
-from monoopt.compiled import inner, integer, kernel, subroutine
+from monoopt._utils.arrays import Ints
+from monoopt._utils.compiled import inner, integer, kernel, subroutine
 from monoopt.order.lanes import SHIFT, WIDTH, at_least, first_lane, greatest
 
 LAST = WIDTH - 1

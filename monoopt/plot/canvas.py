@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from monoopt.arrays import Array, Floats
+from monoopt._utils.arrays import Array, Floats
 from monoopt.data import Cells, Column, Schema
 from monoopt.errors import InputError, MonooptError, did_you_mean
 from monoopt.rules.parts import as_floats, name_of

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from monoopt.arrays import Floats, Ints
+from monoopt._utils.arrays import Floats, Ints
 from monoopt.data import Directions, read_classes
 from monoopt.errors import InputError, LimitError
 from monoopt.plot import canvas

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from monoopt.arrays import Array, Floats, Ints
+from monoopt._utils.arrays import Array, Floats, Ints
 from monoopt.data import Cells, Column, Directions, Schema, read_classes
 from monoopt.data.targets import read_labels, read_numbers
 from monoopt.data.vectors import as_array, split_columns

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from monoopt.arrays import Floats
+from monoopt._utils.arrays import Floats
 from monoopt.data import Cells
 from monoopt.errors import InputError
 from monoopt.plot import canvas

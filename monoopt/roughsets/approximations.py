@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from monoopt.arrays import Mask
+from monoopt._utils.arrays import Mask
+from monoopt._utils.weights import as_counts, share
 from monoopt.data import ClassSample
 from monoopt.errors import InputError
 from monoopt.results import Report
 from monoopt.roughsets.regions import Regions
-from monoopt.weights import as_counts, share
 
 if TYPE_CHECKING:
     import pandas as pd

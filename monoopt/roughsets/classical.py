@@ -4,10 +4,10 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from monoopt._utils.exact import TOLERANCE
+from monoopt._utils.parameters import check_share
 from monoopt.data import ClassSample, read_classes
 from monoopt.data.vectors import read_vector
-from monoopt.exact import TOLERANCE
-from monoopt.parameters import check_share
 from monoopt.roughsets.approximations import Approximations
 from monoopt.roughsets.regions import ClassRegions
 

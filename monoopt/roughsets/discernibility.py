@@ -5,12 +5,12 @@ from time import monotonic
 
 import numpy as np
 
+from monoopt._utils.arrays import Mask
+from monoopt._utils.parameters import between
 from monoopt.algorithms.conflicts import witnesses
-from monoopt.arrays import Mask
 from monoopt.data import Cells, ClassSample, Schema
 from monoopt.errors import InputError, TimeLimitError
 from monoopt.order.layout import dense_ranks
-from monoopt.parameters import between
 from monoopt.reduction import bounds_of
 
 PAIRS_READ = 2_000  # of the pairs that a set of columns fails to tell apart

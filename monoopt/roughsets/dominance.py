@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from monoopt._utils.arrays import Floats, Mask
+from monoopt._utils.exact import TOLERANCE
+from monoopt._utils.parameters import check_share
 from monoopt.algorithms.conflicts import conflict_weights
 from monoopt.algorithms.labelling import narrowest_intervals
 from monoopt.algorithms.upper_sets import choose_route
-from monoopt.arrays import Floats, Mask
 from monoopt.data import ClassSample, Directions, read_classes
 from monoopt.errors import InputError
-from monoopt.exact import TOLERANCE
 from monoopt.order.counting import cone_weights
-from monoopt.parameters import check_share
 from monoopt.reduction import Bounds, bounds_of
 from monoopt.roughsets.approximations import Approximations
 from monoopt.roughsets.regions import IntervalRegions, UnionRegions

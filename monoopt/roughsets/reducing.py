@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from monoopt.arrays import Mask
+from monoopt._utils.arrays import Mask
 from monoopt.data import Directions, read_classes
 from monoopt.errors import LimitError, TimeLimitError
 from monoopt.roughsets.discernibility import SEPARATORS_KEPT, CoverSearch, Discernibility

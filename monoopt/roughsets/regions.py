@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from monoopt.arrays import Ints, Mask
+from monoopt._utils.arrays import Ints, Mask
 from monoopt.limits import check_cells
 from monoopt.reduction import Bounds
 

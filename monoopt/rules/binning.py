@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt.arrays import Array, Floats, Ints, Mask
+from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt.errors import LimitError, plain
 from monoopt.order.layout import dense_ranks
 from monoopt.rules.encoding import Encoding, Levels

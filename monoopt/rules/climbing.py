@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import register_jitable
 
-from monoopt.arrays import Array, Floats, Ints
-from monoopt.compiled import inner, kernel
+from monoopt._utils.arrays import Array, Floats, Ints
+from monoopt._utils.compiled import inner, kernel
 
 MOST_CONDITIONS = 6
 MOST_MOVES = 12

@@ -5,9 +5,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt.algorithms.labelling import linear_labels
 from monoopt.algorithms.upper_sets import MINCUT
-from monoopt.arrays import Floats, Ints, Mask
 from monoopt.order.layout import lexical_ranks
 from monoopt.rules.encoding import Encoding
 from monoopt.rules.rule_set import RuleSet

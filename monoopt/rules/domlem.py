@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt.arrays import Array, Floats, Ints, Mask
-from monoopt.compiled import inner, kernel
+from monoopt._utils.arrays import Array, Floats, Ints, Mask
+from monoopt._utils.compiled import inner, kernel
+from monoopt._utils.exact import TOLERANCE
 from monoopt.errors import LimitError
-from monoopt.exact import TOLERANCE
 from monoopt.rules.corners import Corner, Grid
 
 MAX_WORK = 20_000_000_000  # rules x distinct rows x features: every rule takes a pass over them

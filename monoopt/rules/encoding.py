@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from monoopt.arrays import Array, Floats, Ints, Mask
+from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt.data import Cells, ClassSample, Column
 from monoopt.errors import plain
 from monoopt.order.layout import dense_ranks

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from monoopt.arrays import Array, Floats
+from monoopt._utils.arrays import Array, Floats
 from monoopt.rules.binning import WIDTH, Points, Ramps
 from monoopt.rules.climbing import best_rules, cost_of
 from monoopt.rules.encoding import Encoding, weight_of_a_row

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from monoopt._utils.arrays import Floats, Ints
 from monoopt.algorithms.frontiers import highest_points, lowest_points
-from monoopt.arrays import Floats, Ints
 from monoopt.rules import pricing
 from monoopt.rules.corners import Corner, Grid, Key, Votes
 from monoopt.rules.domlem import Consistency, Covering, cover

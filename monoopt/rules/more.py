@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from monoopt.arrays import Floats, Ints
-from monoopt.compiled import kernel
+from monoopt._utils.arrays import Floats, Ints
+from monoopt._utils.compiled import kernel
 from monoopt.rules.corners import Grid, Votes
 
 MOST_CUTS = 1024  # per feature; histograms of this size stay in the processor's cache

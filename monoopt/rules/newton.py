@@ -10,8 +10,8 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtrs
 from scipy.optimize import nnls
 
-from monoopt.arrays import Array, Floats, Ints, Mask
-from monoopt.compiled import kernel
+from monoopt._utils.arrays import Array, Floats, Ints, Mask
+from monoopt._utils.compiled import kernel
 from monoopt.rules.thinning import thinned
 
 ONE = 65_535  # a part's values, from 0 to 1, are held as 16-bit fractions

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from monoopt.arrays import Array, Floats, Mask
+from monoopt._utils.arrays import Array, Floats, Mask
 from monoopt.data import Cells, Column
 
 MOST_NAMED = 20  # categories spelled out in one condition

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from monoopt.arrays import Array, Floats, Ints
-from monoopt.compiled import inner, kernel
+from monoopt._utils.arrays import Array, Floats, Ints
+from monoopt._utils.compiled import inner, kernel
 
 NEGLIGIBLE = 1e-12  # the values add up to about 1, so this much could be rounding
 MOVES = 12

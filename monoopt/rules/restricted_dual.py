@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from monoopt.arrays import Floats, Ints
+from monoopt._utils.arrays import Floats, Ints
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from monoopt import limits
-from monoopt.arrays import Floats
+from monoopt._utils.arrays import Floats
 from monoopt.data import Cells, Classes, Schema
 from monoopt.results import Report
 from monoopt.rules.parts import Ramp, Rule

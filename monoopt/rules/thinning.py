@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt.arrays import Floats, Ints
-from monoopt.compiled import kernel
+from monoopt._utils.arrays import Floats, Ints
+from monoopt._utils.compiled import kernel
 
 
 class Thinned(NamedTuple):

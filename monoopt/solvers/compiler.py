@@ -11,7 +11,7 @@ from pyomo.core.expr.relational_expr import InequalityExpression
 from pyomo.repn import generate_standard_repn
 from scipy.sparse import csr_array
 
-from monoopt.arrays import Mask
+from monoopt._utils.arrays import Mask
 from monoopt.errors import InputError, listing
 from monoopt.solvers.program import Curves, Program, Rows
 

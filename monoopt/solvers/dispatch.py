@@ -10,9 +10,9 @@ import pyomo.environ as pyo
 from pyomo.common.gc_manager import PauseGC
 from scipy.sparse import vstack
 
-from monoopt.arrays import Mask
+from monoopt._utils.arrays import Mask
+from monoopt._utils.parameters import between
 from monoopt.errors import InfeasibleError, InputError, SolverError, TimeLimitError, UnboundedError
-from monoopt.parameters import between
 from monoopt.solvers import external, precision, tangents
 from monoopt.solvers.compiler import Listing, compile_model, compile_rows
 from monoopt.solvers.formulation import Formulation

@@ -12,7 +12,7 @@ import pyomo.environ as pyo
 from pyomo.common.errors import ApplicationError
 from pyomo.core.expr import LinearExpression
 
-from monoopt.arrays import Mask
+from monoopt._utils.arrays import Mask
 from monoopt.errors import MonooptError
 from monoopt.solvers.compiler import Listing
 from monoopt.solvers.program import Outcome, Program, Request

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyomo.environ as pyo
 
-from monoopt.arrays import Mask
+from monoopt._utils.arrays import Mask
 from monoopt.errors import InputError
 from monoopt.solvers.compiler import Listing
 

@@ -8,8 +8,8 @@ import highspy
 import numpy as np
 from scipy.sparse import diags_array, tril
 
-from monoopt.arrays import Mask
-from monoopt.compiled import in_threads
+from monoopt._utils.arrays import Mask
+from monoopt._utils.compiled import in_threads
 from monoopt.errors import InputError
 from monoopt.solvers.program import Outcome, Program, Request, Rows
 

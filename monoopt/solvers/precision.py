@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from monoopt.arrays import Floats
+from monoopt._utils.arrays import Floats
 from monoopt.errors import LimitError
 from monoopt.solvers.program import Program, spread
 

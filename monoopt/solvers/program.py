@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from monoopt.arrays import Floats, Ints, Mask
+from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt.errors import InfeasibleError, SolverError, TimeLimitError, UnboundedError
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from monoopt.arrays import Floats, Ints, Mask
+from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt.solvers.program import Curves, Outcome, Program, Rows, Tangents
 
 COMFORTABLE = 2.0**-6, 2.0**6  # coefficients that need no scaling

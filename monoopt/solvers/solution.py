@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyomo.environ as pyo
 
-from monoopt.arrays import Floats
+from monoopt._utils.arrays import Floats
 from monoopt.errors import InputError, SolverError
 from monoopt.results import Report
 from monoopt.solvers.compiler import Listing

@@ -10,7 +10,7 @@ from contextlib import suppress
 import numpy as np
 from scipy.sparse import block_array, csr_array
 
-from monoopt.arrays import Floats, Mask
+from monoopt._utils.arrays import Floats, Mask
 from monoopt.errors import InfeasibleError, SolverError, UnboundedError
 from monoopt.solvers.program import Curves, Outcome, Program, Request, Rows, Tangents, spread
 from monoopt.solvers.registry import solve_directly

@@ -7,10 +7,10 @@ no later path can pass through them. So the work closes in on the neighbourhood 
 
 import numpy as np
 
-from monoopt.arrays import Ints, Mask
-from monoopt.compiled import inner, integer, kernel, subroutine
-from monoopt.order.augmenting import push
-from monoopt.order.network import AMOUNT, HIGH, LOW, UNREACHED, Network, search
+from monoopt._utils.arrays import Ints, Mask
+from monoopt._utils.compiled import inner, integer, kernel, subroutine
+from monoopt.order.mincut.augmenting import push
+from monoopt.order.mincut.network import AMOUNT, HIGH, LOW, UNREACHED, Network, search
 
 
 @kernel

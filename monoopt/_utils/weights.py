@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from monoopt.arrays import Array, Floats, Mask
+from monoopt._utils.arrays import Array, Floats, Mask
 
 
 def as_counts(weights: Floats) -> Array:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt.arrays import Ints, Mask
-from monoopt.compiled import inner, integer, subroutine
-from monoopt.order.network import AMOUNT, Network, list_incoming, upward
+from monoopt._utils.arrays import Ints, Mask
+from monoopt._utils.compiled import inner, integer, subroutine
+from monoopt.order.mincut.network import AMOUNT, Network, list_incoming, upward
 from monoopt.order.tree import Tree, delete, next_above, pack
 
 # How much longer than the shortest a path may be. Dinic's algorithm allows nothing, and needs half

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt.arrays import Ints
-from monoopt.compiled import inner, integer, subroutine
+from monoopt._utils.arrays import Ints
+from monoopt._utils.compiled import inner, integer, subroutine
 from monoopt.order.tree import delete, next_above, pack
 
 LOW, HIGH, AMOUNT = 0, 1, 2  # the columns of a table of arcs; the first two also name the views

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from monoopt.arrays import Floats
+from monoopt._utils.arrays import Floats
 
 TOLERANCE = 1e-12  # relative; numbers closer than this count as equal
 MANTISSA_BITS = 40  # the same tolerance, in binary

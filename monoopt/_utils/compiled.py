@@ -7,7 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from monoopt.arrays import Mask
+from monoopt._utils.arrays import Mask
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Job = TypeVar("Job")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from monoopt.arrays import Ints, Mask
-from monoopt.compiled import inner, kernel
+from monoopt._utils.arrays import Ints, Mask
+from monoopt._utils.compiled import inner, kernel
 from monoopt.order.base import UpperSets
 
 

@@ -6,10 +6,11 @@ import pytest
 from brute_force import dominance
 
 import monoopt as mo
-from monoopt import compiled
+from monoopt._utils import compiled
 from monoopt.data import read_sample
-from monoopt.order import Blocks, GraphOrder, arcflow
+from monoopt.order import Blocks, GraphOrder
 from monoopt.order import dominance as dominance_module
+from monoopt.order.mincut import arcflow
 
 
 def random_order(seed, rows):
