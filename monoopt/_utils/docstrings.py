@@ -1,0 +1,49 @@
+"""The descriptions of parameters that many functions and estimators share."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+Documented = TypeVar("Documented", bound=Callable[..., Any])
+
+SHARED = {
+    "X": """X : table
+    A DataFrame, a dict of columns, an array or a list of rows.""",
+    "y": """y : array-like
+    The outcome of each row.""",
+    "directions": """directions : dict, list or int, optional
+    For each column, 1 if y rises with it, -1 if y falls with it, 0 for no constraint, or a list
+    of its values in the order in which y rises. By default y rises with every column.""",
+    "classes": """classes : list, optional
+    The classes from lowest to highest. Numbers and ordered Categoricals need no such list.""",
+    "sample_weight": """sample_weight : array-like, optional
+    The weight of each row. Weight 2 is the row twice, and weight 0 is no row.""",
+    "solver": """solver : str, default "auto"
+    The name of the solver to use. "auto" picks the fastest that is installed.""",
+    "verbose": """verbose : bool, default False
+    Whether to show progress.""",
+}
+
+
+def shared_parameters(documented: Documented) -> Documented:
+    '''Replace each docstring line that only lists shared parameters by their descriptions.
+
+    >>> @shared_parameters
+    ... def fit(y, verbose):
+    ...     """y, verbose"""
+    >>> print(fit.__doc__)
+    y : array-like
+        The outcome of each row.
+    verbose : bool, default False
+        Whether to show progress.
+    '''
+    lines = inspect.cleandoc(documented.__doc__ or "").splitlines()
+    documented.__doc__ = "\n".join(map(_described, lines))
+    return documented
+
+
+def _described(line: str) -> str:
+    names = line.split(", ")
+    if all(name in SHARED for name in names):
+        return "\n".join(SHARED[name] for name in names)
+    return line
