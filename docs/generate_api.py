@@ -6,7 +6,9 @@ from pathlib import Path
 
 import monoopt as mo
 from monoopt import auditing, reduction, results, solvers
+from monoopt._utils.docstrings import SHARED
 
+LISTS = ["Parameters", "Returns", "Attributes", "Raises", "Warns", "See Also"]
 PACKAGES = ["models", "roughsets", "baselines", "plot", "datasets", "inspection"]
 RETURNED = [
     results.Relabelling, results.Regression, results.Probabilities, results.Intervals,
@@ -28,12 +30,35 @@ def signature(function):
 
 
 def prose(thing):
-    """A docstring as Markdown, with its examples fenced."""
-    paragraphs = inspect.getdoc(thing).split("\n\n")
-    return "\n\n".join(
-        f"```pycon\n{text}\n```" if text.startswith(">>>") else re.sub(r"``", "`", text)
-        for text in paragraphs
-    )
+    """A docstring in NumPy's style as Markdown, with its examples fenced."""
+    return "\n\n".join(map(markdown, inspect.getdoc(thing).split("\n\n")))
+
+
+def markdown(paragraph):
+    if section := re.match(r"([A-Z][A-Za-z ]+)\n-{3,}\n", paragraph):
+        title, body = section[1], paragraph[section.end() :]
+        return f"**{title}**\n\n{definitions(body) if title in LISTS else markdown(body)}"
+    if paragraph.startswith(">>>"):
+        return f"```pycon\n{paragraph}\n```"
+    return paragraph.replace("``", "`")
+
+
+def definitions(body):
+    """The entries of a section such as Parameters, as a list. Shared ones stand at the top."""
+    shared = [name for name, text in SHARED.items() if f"\n{text}\n" in f"\n{body}\n"]
+    lines = []
+    if shared:
+        names = ", ".join(f"`{name}`" for name in shared)
+        lines.append(f"- {names}: see [shared parameters](#shared-parameters).")
+    entries = re.split(r"\n(?=\S)", body)
+    return "\n".join(lines + [definition(text) for text in entries if text not in SHARED.values()])
+
+
+def definition(entry):
+    head, _, description = entry.partition("\n")
+    name, _, kind = head.partition(" : ")
+    line = f"- `{name}` ({kind}):" if kind else f"- `{name}`:"
+    return " ".join([line, *description.replace("``", "`").split()])
 
 
 def members(cls):
@@ -63,6 +88,10 @@ def page():
         "# API reference",
         "",
         "Written from the docstrings by `python docs/generate_api.py`.",
+        "",
+        "## Shared parameters",
+        "",
+        *map(definition, SHARED.values()),
         "",
     ]
     for prefix, module in [("mo", mo), *((f"mo.{name}", getattr(mo, name)) for name in PACKAGES)]:

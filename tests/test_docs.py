@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from run_page import BLOCK, refresh, run_page
 from tables import needs
 from test_inspection import read_back
 
@@ -13,8 +14,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("models/*.md")])
 
 
-def python_blocks(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+def has_code(page):
+    return BLOCK.search(page.read_text(encoding="utf-8")) is not None
 
 
 def name(path):
@@ -28,16 +29,24 @@ def test_example_runs(script, tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", list(filter(python_blocks, PAGES)), ids=name)
-def test_code_in_the_manual_runs(page, tmp_path, monkeypatch):
-    code = "\n".join(python_blocks(page))
-    if '"glpk"' in code:
-        needs(shutil.which("glpsol"), "glpk is not installed (see solvers.md)")
+@pytest.mark.parametrize("page", list(filter(has_code, PAGES)), ids=name)
+def test_the_manual_runs_and_prints_what_it_shows(page, tmp_path, monkeypatch):
+    text = page.read_text(encoding="utf-8")
+    for solver, program in [("glpk", "glpsol"), ("cbc", "cbc")]:
+        if f'"{solver}"' in text or "mo.compare(" in text:
+            needs(shutil.which(program), f"{solver} is not installed (see solvers.md)")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "agg")
-    namespace = {}
-    exec(compile(code, str(page), "exec"), namespace)
-    assert "mo" in namespace
+    for output in run_page(page):
+        assert output.is_current(), f"The page shows\n{output.shown}but prints\n{output.printed}"
+
+
+def test_an_outdated_output_is_caught_and_refreshed(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("```python\nprint(1 + 1)\n```\n\n```text\n3\n```\n")
+    assert [output.is_current() for output in run_page(page)] == [False]
+    refresh(page)
+    assert page.read_text().endswith("```text\n2\n```\n")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
