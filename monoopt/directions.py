@@ -14,7 +14,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Array, Floats, Ints
 from monoopt.data import Sample
-from monoopt.errors import DirectionWarning, listing
+from monoopt.errors import DirectionWarning, Parameter, first_few
 from monoopt.order.layout import dense_ranks, lexical_ranks
 
 FEWEST_ROWS = 20
@@ -54,13 +54,14 @@ def warn_if_contradicted(sample: Sample, y: Array) -> None:
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__name__", "").split(".")[0] in ("monoopt", "sklearn"):
         frame, level = frame.f_back, level + 1
-    warnings.warn(
+    warning = DirectionWarning(
         f"The data contradict the direction of column{'s' * (len(names) > 1)} "
-        f"{listing(names, most=12)}: with the other columns held equal, y falls where it is "
-        "declared to rise. Reverse the direction, or leave the column out.",
-        DirectionWarning,
-        stacklevel=level,
+        f"{first_few(names, most=12)}: with the other columns held equal, ",
+        Parameter("y"),
+        " falls where it is declared to rise. Reverse the direction, or leave the column out.",
+        column=names[0],
     )
+    warnings.warn(warning, stacklevel=level)
 
 
 def contradicted_columns(sample: Sample, y: Array) -> list[Hashable]:

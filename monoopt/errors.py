@@ -1,11 +1,85 @@
-"""Every error and warning of the package, and the wording that their messages share."""
+"""Every error and warning of the package, and the wording that their messages share.
+
+A message is given in parts. Those that another interface would word differently, such as a row
+that is a line of a file, are objects, and the rest is text.
+"""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 
-class MonooptError(Exception):
+@dataclass(frozen=True)
+class Rows:
+    """Rows that a message names: by their positions, or else by their index labels."""
+
+    names: Sequence[Any]
+    by_position: bool = False
+
+    def __str__(self) -> str:
+        noun = "row" if len(self.names) == 1 else "rows"
+        origin = " (counting from 0)" if self.by_position else ""
+        return f"{noun} {first_few(self.names)}{origin}"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A parameter that a message names, and perhaps a value for it."""
+
+    name: str
+    value: Any = None
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return self.name
+        value = f'"{self.value}"' if isinstance(self.value, str) else plain(self.value)
+        return f"{self.name}={value}"
+
+
+@dataclass(frozen=True)
+class Advice:
+    """Words that only suit Python. Another interface looks up its own by the ``topic``."""
+
+    topic: str
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Message(Exception):
+    """An error or a warning that keeps the ``parts`` of its text, and says what it is about.
+
+    Attributes
+    ----------
+    rows : list
+        The rows at fault, by position or by index label as in the text.
+    column : hashable or None
+        The name of the column at fault.
+    parameter : str or None
+        The first parameter that the text names.
+
+    >>> error = InputError(Parameter("y"), " is missing in ", Rows(["a", "b"]), ".")
+    >>> str(error), error.parameter, error.rows
+    ("y is missing in rows 'a', 'b'.", 'y', ['a', 'b'])
+    """
+
+    def __init__(self, *parts: str | Rows | Parameter | Advice, column: Hashable = None) -> None:
+        super().__init__("".join(map(str, parts)))
+        self.parts = parts
+        self.column = column
+
+    @property
+    def rows(self) -> list[Any]:
+        return [plain(row) for part in self.parts if isinstance(part, Rows) for row in part.names]
+
+    @property
+    def parameter(self) -> str | None:
+        return next((part.name for part in self.parts if isinstance(part, Parameter)), None)
+
+
+class MonooptError(Message):
     """Base of every error that monoopt raises on purpose."""
 
 
@@ -37,15 +111,18 @@ class UnboundedError(SolverError):
     """The objective can be improved without end."""
 
 
-class DirectionWarning(UserWarning):
+class DirectionWarning(Message, UserWarning):
     """The data clearly contradict the direction declared for a column."""
 
 
-def listing(items: Iterable[Any], most: int = 6) -> str:
+def first_few(items: Iterable[Any], most: int = 6) -> str:
     """The first few items, for a message: ``3, 5, 8 and 12 more``."""
     values = list(items)
     shown = ", ".join(repr(plain(value)) for value in values[:most])
     return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
+
+
+listing = first_few
 
 
 def plain(value: Any) -> Any:
@@ -60,4 +137,4 @@ def did_you_mean(name: object, choices: Iterable[object]) -> str:
     nearest = difflib.get_close_matches(str(name).casefold(), by_text, n=1)
     if nearest:
         return f"Did you mean {plain(by_text[nearest[0]])!r}?"
-    return f"The choices are {listing(by_text.values(), most=12)}."
+    return f"The choices are {first_few(by_text.values(), most=12)}."

@@ -3,13 +3,15 @@
 from numbers import Integral, Real
 from typing import Any
 
-from monoopt.errors import InputError
+from monoopt.errors import InputError, Parameter
 
 
 def between(name: str, value: Any, low: float, high: float) -> float:
     """A parameter as a float, refused unless it lies strictly between two numbers."""
     if not isinstance(value, Real) or not low < float(value) < high:
-        raise InputError(f"{name} must be a number above {low} and below {high}, not {value!r}.")
+        raise InputError(
+            Parameter(name), f" must be a number above {low} and below {high}, not {value!r}."
+        )
     return float(value)
 
 
@@ -18,7 +20,9 @@ def check_share(name: str, value: Any, above: float | None = None) -> float:
     number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else -1
     if not 0 <= number <= 1 or (above is not None and number <= above):
         least = "at least 0" if above is None else f"above {above:g}"
-        raise InputError(f"{name} must be a number {least} and at most 1, not {value!r}.")
+        raise InputError(
+            Parameter(name), f" must be a number {least} and at most 1, not {value!r}."
+        )
     return number
 
 
@@ -26,8 +30,9 @@ def check_beta(beta: Any) -> float:
     """The price of one class of width in the interval loss (4.24)."""
     if not isinstance(beta, Real) or not 0 <= float(beta) < 0.5:
         raise InputError(
-            f"beta must be at least 0 and below 0.5, not {beta!r}: from 0.5 on, an interval is "
-            "never better than a single class."
+            Parameter("beta"),
+            f" must be at least 0 and below 0.5, not {beta!r}: from 0.5 on, an interval is "
+            "never better than a single class.",
         )
     return float(beta)
 
@@ -35,5 +40,7 @@ def check_beta(beta: Any) -> float:
 def whole_number(name: str, value: Any, least: int = 1) -> int:
     """A parameter that counts something."""
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name} must be a whole number, at least {least}, not {value!r}.")
+        raise InputError(
+            Parameter(name), f" must be a whole number, at least {least}, not {value!r}."
+        )
     return int(value)

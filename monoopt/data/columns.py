@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from monoopt._utils.arrays import Array, Mask
 from monoopt.data.vectors import Kind, Vector, read_vector, split_columns
-from monoopt.errors import InputError, did_you_mean, listing, plain
+from monoopt.errors import Advice, InputError, did_you_mean, first_few, plain
 
 Directions: TypeAlias = Mapping[Any, Any] | Sequence[Any] | int | None
 
@@ -47,13 +47,15 @@ class Column:
             if unknown.any():
                 values = dict.fromkeys(vector.originals()[unknown])
                 raise InputError(
-                    f"Column {self.name!r} holds {listing(values)}, not among its categories. "
-                    + did_you_mean(next(iter(values)), self.categories)
+                    f"Column {self.name!r} holds {first_few(values)}, not among its categories. "
+                    + did_you_mean(next(iter(values)), self.categories),
+                    column=self.name,
                 )
             return Cells(codes, vector.missing)
         if vector.kind != self.kind and not vector.missing.all():
             raise InputError(
-                f"Column {self.name!r} must hold {self.kind}s, not {vector.kind} values."
+                f"Column {self.name!r} must hold {self.kind}s, not {vector.kind} values.",
+                column=self.name,
             )
         return Cells(vector.originals(), vector.missing)
 
@@ -86,7 +88,9 @@ class Schema:
             by_name = dict(zip(names, raw, strict=True))
             for name in self.names:
                 if name not in by_name:
-                    raise InputError(f"X has no column {name!r}. {did_you_mean(name, names)}")
+                    raise InputError(
+                        f"X has no column {name!r}. {did_you_mean(name, names)}", column=name
+                    )
             raw = [by_name[name] for name in self.names]
         elif len(raw) != len(self.columns):
             raise InputError(f"X has {len(raw)} columns, but {len(self.columns)} are expected.")
@@ -99,10 +103,10 @@ def ordered_list(values: Any, what: str) -> tuple[Any, ...]:
         raise InputError(f"{what} must be a list of values from worst to best, not {values!r}.")
     listed = tuple(map(plain, values))
     if not all(isinstance(value, Hashable) for value in listed):
-        raise InputError(f"{what} must list single values, not {listing(listed)}.")
+        raise InputError(f"{what} must list single values, not {first_few(listed)}.")
     if len(set(listed)) < len(listed):
         repeated = dict.fromkeys(value for value in listed if listed.count(value) > 1)
-        raise InputError(f"{what} lists {listing(repeated)} more than once.")
+        raise InputError(f"{what} lists {first_few(repeated)} more than once.")
     return listed
 
 
@@ -110,7 +114,7 @@ def _read_vectors(names: list[Hashable], raw: list[Any]) -> list[Vector]:
     vectors = [read_vector(raw[place], f"Column {name!r}") for place, name in enumerate(names)]
     lengths = {len(vector.values) for vector in vectors}
     if len(lengths) > 1:
-        raise InputError(f"X is ragged: its columns have {listing(sorted(lengths))} rows.")
+        raise InputError(f"X is ragged: its columns have {first_few(sorted(lengths))} rows.")
     if lengths == {0}:
         raise InputError("X is empty: it has no rows.")
     return vectors
@@ -134,7 +138,7 @@ def _direction_per_column(directions: Any, names: list[Hashable]) -> list[Any]:
                 raise InputError(f"directions names column {name!r} twice.")
             by_name[name] = direction
         if left_out := [name for name in names if name not in by_name]:
-            raise InputError(f"directions must name every column, and lacks {listing(left_out)}.")
+            raise InputError(f"directions must name every column, and lacks {first_few(left_out)}.")
         return [by_name[name] for name in names]
     if isinstance(directions, str | Set) or not isinstance(directions, Iterable):
         raise InputError(f"directions must be a mapping or a list, not {directions!r}.")
@@ -153,7 +157,8 @@ def _describe(name: Hashable, vector: Vector, direction: Any) -> Column:
     if not is_number or direction not in (1, -1, 0):
         raise InputError(
             f"The direction of column {name!r} must be 1, -1, 0 or a list of its values from "
-            f"worst to best, not {direction!r}."
+            f"worst to best, not {direction!r}.",
+            column=name,
         )
     dtype = vector.categorical
     if dtype is not None and (dtype.ordered or direction == 0):
@@ -166,8 +171,13 @@ def _describe(name: Hashable, vector: Vector, direction: Any) -> Column:
     if direction != 0:
         text_first = sorted(distinct, key=lambda value: not isinstance(value, str))
         raise InputError(
-            f"Column {name!r} holds text ({listing(text_first)}), which has no order of its own. "
-            "In directions, list its values from worst to best, or give 0 if it is unordered."
+            f"Column {name!r} holds text ({first_few(text_first)}), "
+            "which has no order of its own. ",
+            Advice(
+                "column order",
+                "In directions, list its values in the order in which y rises, or give 0.",
+            ),
+            column=name,
         )
     # Sorted only so that a model does not depend on the order of the rows.
     key: Any = str if vector.kind == "text" else None

@@ -13,7 +13,7 @@ from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt.data.columns import Cells, Directions, Schema
 from monoopt.data.targets import Classes, read_labels, read_numbers, read_weights
 from monoopt.data.vectors import is_pandas
-from monoopt.errors import InputError, LimitError, listing
+from monoopt.errors import InputError, LimitError, Parameter, first_few
 from monoopt.order import Dominance, GraphOrder, Order
 from monoopt.order.layout import dense_ranks, lexical_ranks
 
@@ -137,7 +137,9 @@ def read_values(
     sample, y = _read(X, y, directions, sample_weight)
     targets = read_numbers(y, "y", len(sample.weights))
     if max(targets.max(), -targets.min()) > LARGEST_TARGET:
-        raise LimitError(f"y holds a number beyond {LARGEST_TARGET:g}, the limit. Rescale it.")
+        raise LimitError(
+            Parameter("y"), f" holds a number beyond {LARGEST_TARGET:g}, the limit. Rescale it."
+        )
     return ValueSample(**vars(sample), targets=targets)
 
 
@@ -194,7 +196,7 @@ def _by_node(graph: Any, values: Any, name: str) -> Any:
     if getattr(values, "ndim", 1) == 2:
         values = values.squeeze(axis="columns")
     if absent := [node for node in graph if node not in values]:
-        raise InputError(f"{name} has no value for the nodes {listing(absent)}.")
+        raise InputError(f"{name} has no value for the nodes {first_few(absent)}.")
     nodes = pd.Index(list(graph), tupleize_cols=False)
     if isinstance(values, Mapping):
         return pd.Series([values[node] for node in graph], index=nodes)

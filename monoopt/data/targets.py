@@ -8,7 +8,16 @@ import numpy as np
 from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt.data.columns import ordered_list
 from monoopt.data.vectors import Vector, read_vector
-from monoopt.errors import InputError, LimitError, did_you_mean, listing, plain
+from monoopt.errors import (
+    Advice,
+    InputError,
+    LimitError,
+    Parameter,
+    Rows,
+    did_you_mean,
+    first_few,
+    plain,
+)
 from monoopt.limits import MAX_CLASSES
 from monoopt.order.layout import dense_ranks
 
@@ -57,26 +66,36 @@ def read_labels(y: Any, classes: Any, weights: Floats) -> tuple[Classes, Ints, M
         if stray.any():
             unknown = dict.fromkeys(vector.originals()[stray])
             raise InputError(
-                f"y holds {listing(unknown)}, not among the classes {listing(listed)}."
+                Parameter("y"),
+                f" holds {first_few(unknown)}, not among the classes {first_few(listed)}.",
             )
     elif vector.kind == "text":
         raise InputError(
-            f"y holds text ({listing(dict.fromkeys(vector.originals()))}), which has no order of "
-            "its own. Pass classes=[worst, ..., best], or make y an ordered Categorical."
+            Parameter("y"),
+            f" holds text ({first_few(dict.fromkeys(vector.originals()))}), which has no order "
+            "of its own. ",
+            Advice(
+                "class order",
+                "Pass classes=[lowest, ..., highest], or make y an ordered Categorical.",
+            ),
         )
     else:
         found, codes, stray = _observed_classes(vector.originals(), weights)
     if len(found) > MAX_CLASSES:
         raise LimitError(
-            f"y has {len(found):,} classes, and the limit is {MAX_CLASSES:,}. For a continuous "
-            "target use isotonic_regression, or cut it into classes first."
+            Parameter("y"),
+            f" has {len(found):,} classes, and the limit is {MAX_CLASSES:,}. ",
+            Advice(
+                "continuous target",
+                "For a continuous target use isotonic_regression, or cut it into classes first.",
+            ),
         )
     return found, codes, stray
 
 
 def _observed_classes(labels: Array, weights: Floats) -> tuple[Classes, Ints, Mask]:
     if labels.dtype.kind == "f":
-        _refuse_rows(np.isinf(labels), "y is infinite")
+        _refuse_rows(np.isinf(labels), "y", "is infinite")
     ranks = dense_ranks(labels)
     weighted = np.bincount(ranks, weights) > 0
     values = np.empty(len(weighted), dtype=labels.dtype)
@@ -90,12 +109,16 @@ def read_numbers(values: Any, name: str, rows: int) -> Floats:
     vector = _per_row(values, name, rows)
     if vector.kind != "number":
         examples = sorted(set(vector.originals()), key=lambda value: not isinstance(value, str))
-        raise InputError(f"{name} must hold numbers, not {vector.kind} ({listing(examples, 3)}).")
+        raise InputError(
+            Parameter(name), f" must hold numbers, not {vector.kind} ({first_few(examples, 3)})."
+        )
     try:
         numbers = vector.originals().astype(float)
     except OverflowError:
-        raise InputError(f"{name} holds a number that is too large for a float.") from None
-    _refuse_rows(np.isinf(numbers), f"{name} is infinite")
+        raise InputError(
+            Parameter(name), " holds a number that is too large for a float."
+        ) from None
+    _refuse_rows(np.isinf(numbers), name, "is infinite")
     return numbers
 
 
@@ -103,10 +126,11 @@ def read_weights(sample_weight: Any, rows: int) -> Floats:
     if sample_weight is None:
         return np.ones(rows)
     weights = read_numbers(sample_weight, "sample_weight", rows)
-    _refuse_rows(weights < 0, "sample_weight is negative")
+    _refuse_rows(weights < 0, "sample_weight", "is negative")
     if not weights.any():
         raise InputError(
-            "sample_weight is zero in every row; at least one weight must be positive."
+            Parameter("sample_weight"),
+            " is zero in every row; at least one weight must be positive.",
         )
     return weights
 
@@ -115,13 +139,11 @@ def _per_row(values: Any, name: str, rows: int) -> Vector:
     vector = read_vector(values, name)
     if len(vector.values) != rows:
         raise InputError(f"X has {rows:,} rows, but {name} has {len(vector.values):,}.")
-    _refuse_rows(vector.missing, f"{name} is missing (NaN)")
+    _refuse_rows(vector.missing, name, "is missing (NaN)")
     return vector
 
 
-def _refuse_rows(bad: Mask, fault: str) -> None:
+def _refuse_rows(bad: Mask, name: str, fault: str) -> None:
     if bad.any():
-        rows = bad.nonzero()[0]
-        raise InputError(
-            f"{fault} in row{'s' * (len(rows) > 1)} {listing(rows)} (counting from 0)."
-        )
+        rows = Rows(bad.nonzero()[0].tolist(), by_position=True)
+        raise InputError(Parameter(name), f" {fault} in ", rows, ".")

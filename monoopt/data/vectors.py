@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from monoopt._utils.arrays import Array, Ints, Mask
-from monoopt.errors import InputError, listing
+from monoopt.errors import InputError, first_few
 
 Kind = Literal["number", "date", "duration", "text"]
 
@@ -74,7 +74,7 @@ def split_columns(X: Any) -> tuple[list[Hashable] | None, list[Any]]:
         names, columns = X.columns.tolist(), [column for _, column in X.items()]
         if X.columns.has_duplicates:
             repeated = X.columns[X.columns.duplicated()].unique()
-            raise InputError(f"X has more than one column named {listing(repeated)}.")
+            raise InputError(f"X has more than one column named {first_few(repeated)}.")
     elif hasattr(getattr(X, "dtype", None), "categories") or is_pandas(X):
         name = getattr(X, "name", None)
         names, columns = None if name is None else [name], [X]

@@ -9,7 +9,7 @@ from monoopt._utils.arrays import Mask
 from monoopt._utils.parameters import between
 from monoopt.algorithms.conflicts import witnesses
 from monoopt.data import Cells, ClassSample, Schema
-from monoopt.errors import InputError, TimeLimitError
+from monoopt.errors import InputError, Parameter, TimeLimitError
 from monoopt.order.layout import dense_ranks
 from monoopt.reduction import bounds_of
 
@@ -37,8 +37,9 @@ class Discernibility:
         left = None if self._deadline is None else self._deadline - monotonic()
         if left is not None and left <= 0:
             raise TimeLimitError(
-                "The time limit passed before the reducts were found. Raise time_limit, or use "
-                "fewer rows or columns."
+                "The time limit passed before the reducts were found. Raise ",
+                Parameter("time_limit"),
+                ", or use fewer rows or columns.",
             )
         return left
 
