@@ -4,6 +4,7 @@ from . import inspection as inspection
 from . import models as models
 from . import plot as plot
 from . import roughsets as roughsets
+from . import rules as rules
 from .auditing import audit as audit
 from .errors import DirectionWarning as DirectionWarning
 from .errors import InfeasibleError as InfeasibleError

@@ -30,7 +30,8 @@ from monoopt.data.vectors import as_array, is_pandas
 from monoopt.directions import warn_if_contradicted
 from monoopt.errors import InputError
 from monoopt.estimators.recoding import refuse_lost_order
-from monoopt.rules import Encoding, RuleSet
+from monoopt.learners.encoding import Encoding
+from monoopt.rules import RuleSet
 
 if TYPE_CHECKING:
     import pandas as pd

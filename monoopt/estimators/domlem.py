@@ -7,10 +7,11 @@ from monoopt._utils.arrays import Floats, Mask
 from monoopt.data import Directions
 from monoopt.errors import InputError
 from monoopt.estimators.voting import VotingRuleClassifier
+from monoopt.learners.corners import Corner, Grid, Votes
+from monoopt.learners.domlem import Consistency, Covering, check_work, cover
+from monoopt.learners.encoding import Encoding
 from monoopt.roughsets.dominance import epsilon_regions, membership_regions
-from monoopt.rules import Encoding, RuleSet
-from monoopt.rules.corners import Corner, Grid, Votes
-from monoopt.rules.domlem import Consistency, Covering, check_work, cover
+from monoopt.rules import RuleSet
 
 
 class DomLEMClassifier(VotingRuleClassifier):

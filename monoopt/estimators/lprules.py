@@ -13,10 +13,11 @@ from monoopt._utils.parameters import between, check_share, whole_number
 from monoopt.data import Directions
 from monoopt.errors import InputError
 from monoopt.estimators.base import RuleClassifier
-from monoopt.rules import Encoding, RuleSet
-from monoopt.rules.corners import Grid
-from monoopt.rules.domlem import check_work
-from monoopt.rules.lprules import MAX_COEFFICIENTS, NOISE, coverings, separate
+from monoopt.learners.corners import Grid
+from monoopt.learners.domlem import check_work
+from monoopt.learners.encoding import Encoding
+from monoopt.learners.lprules import MAX_COEFFICIENTS, NOISE, coverings, separate
+from monoopt.rules import RuleSet
 
 
 class LPRulesClassifier(RuleClassifier):

@@ -10,7 +10,9 @@ from monoopt._utils.arrays import Floats
 from monoopt._utils.parameters import between, whole_number
 from monoopt.data import Directions
 from monoopt.estimators.base import RuleClassifier
-from monoopt.rules import Encoding, RuleSet, logistic
+from monoopt.learners import logistic
+from monoopt.learners.encoding import Encoding
+from monoopt.rules import RuleSet
 
 
 class MonotoneRuleClassifier(RuleClassifier):

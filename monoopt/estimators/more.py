@@ -6,9 +6,10 @@ from numpy.typing import ArrayLike
 from monoopt._utils.parameters import between, whole_number
 from monoopt.data import Directions
 from monoopt.estimators.voting import VotingRuleClassifier
-from monoopt.rules import Encoding, RuleSet
-from monoopt.rules.corners import Grid
-from monoopt.rules.more import MOST_CUTS, boost
+from monoopt.learners.corners import Grid
+from monoopt.learners.encoding import Encoding
+from monoopt.learners.more import MOST_CUTS, boost
+from monoopt.rules import RuleSet
 
 
 class MOREClassifier(VotingRuleClassifier):

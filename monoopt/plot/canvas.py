@@ -8,7 +8,8 @@ import numpy as np
 from monoopt._utils.arrays import Array, Floats
 from monoopt.data import Cells, Column, Schema
 from monoopt.errors import InputError, MonooptError, did_you_mean
-from monoopt.rules.parts import as_floats, name_of
+from monoopt.export.text import name_of
+from monoopt.rules.parts import as_floats
 
 ALERT, INK, FAINT, BLUE = "#d6251f", "#222222", "#b5b5b5", "#2b6a9e"
 MOST_TICKS = 15

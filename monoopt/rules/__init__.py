@@ -1,7 +1,6 @@
-"""Rules in the user's terms, the matrix that learners search for them, and the learners."""
+"""What a rule model is: conditions, rules, ramps and rule sets, in the user's own values."""
 
-from monoopt.rules.encoding import Encoding
 from monoopt.rules.parts import Condition, Ramp, Rule
 from monoopt.rules.rule_set import RuleSet
 
-__all__ = ["Condition", "Encoding", "Ramp", "Rule", "RuleSet"]
+__all__ = ["Condition", "Ramp", "Rule", "RuleSet"]

@@ -1,51 +1,42 @@
 """The parts of a rule model. They hold the user's own values, so a rule does what it says."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from monoopt._utils.arrays import Array, Floats, Mask
-from monoopt.data import Cells, Column
-
-MOST_NAMED = 20  # categories spelled out in one condition
+from monoopt.data import Cells
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A test of the column at position ``column``; a missing cell passes if ``missing``.
+    """A test of the column at position ``column``. A rule has at most one per column.
 
-    ``value`` is a bound, or for "in" and "not in" a tuple. A category is given by its place.
+    ``value`` is a bound, for "between" a pair of bounds that both pass, and for "in" and "not in" a
+    tuple. A category is given by its place. "in ()" passes no value, and "not in ()" every value.
+
+    An empty cell passes if ``missing``, and a special code if its place is among ``special``.
     """
 
     column: int
-    relation: Literal[">=", "<=", "in", "not in"]
+    relation: Literal[">=", "<=", "between", "in", "not in"]
     value: Any
     missing: bool = False
+    special: tuple[int, ...] = ()
 
     def holds(self, cells: Cells) -> Mask:
-        values = cells.values
-        if self.relation in ("in", "not in"):
-            passed = np.isin(values, self.value, invert=self.relation == "not in")
-        else:
-            if values.dtype.kind in "bf":  # or NumPy would round the bound to a narrow type
-                values = values.astype(float, copy=False)
-            passed = values >= self.value if self.relation == ">=" else values <= self.value
+        passed = self._passes(cells.values)
         return passed | cells.missing if self.missing else passed & ~cells.missing
 
-    def text(self, column: Column) -> str:
-        if self.relation in (">=", "<="):
-            test = f"{self.relation} {spelled(self.value, column)}"
-        elif len(self.value) == 0:
-            return f"{name_of(column)} is {'missing' if self.missing else 'not missing'}"
-        elif len(self.value) == 1:
-            test = f"{'is' if self.relation == 'in' else 'is not'} {spelled(self.value[0], column)}"
-        else:
-            named = ", ".join(spelled(value, column) for value in self.value[:MOST_NAMED])
-            more = len(self.value) - MOST_NAMED
-            test = f"{self.relation} {{{named}{f' and {more:,} more' if more > 0 else ''}}}"
-        stated = f"{name_of(column)} {test}"
-        return f"({stated} or missing)" if self.missing else stated
+    def _passes(self, values: Array) -> Mask:
+        if self.relation in ("in", "not in"):
+            return np.isin(values, self.value, invert=self.relation == "not in")
+        if values.dtype.kind in "bf":  # or NumPy would round the bound to a narrow type
+            values = values.astype(float, copy=False)
+        if self.relation == "between":
+            return (values >= self.value[0]) & (values <= self.value[1])
+        return values >= self.value if self.relation == ">=" else values <= self.value
 
 
 @dataclass(frozen=True)
@@ -58,7 +49,7 @@ class Rule:
 
     ``support`` is the number (the weight) of training rows covered, and ``confidence`` the share of
     them for which the conclusion is true. For a shared rule it is the chance that a covered row is
-    on the rule's side of a training row of another class.
+    on the rule's side of a training row of another class, or with another target value.
     """
 
     conditions: tuple[Condition, ...]
@@ -79,12 +70,17 @@ class Rule:
             covered &= condition.holds(cells[condition.column])
         return covered
 
+    def added(self, cells: list[Cells]) -> Floats:
+        """What the rule adds to each row's score."""
+        return np.multiply(self.vote, self.covers(cells))
+
 
 @dataclass(frozen=True)
 class Ramp:
     """Adds to every score: nothing up to ``start``, then evenly more, and ``weight`` from ``end``.
 
-    In a decreasing column ``start`` is above ``end``. A missing cell gets the share ``missing``.
+    Where y falls with the column, ``start`` is above ``end``. An empty cell or a special code gets
+    the share ``missing``.
     """
 
     column: int
@@ -92,6 +88,7 @@ class Ramp:
     end: Any
     weight: float
     missing: float
+    threshold: ClassVar[None] = None  # as in a shared rule
 
     def shares(self, cells: Cells) -> Floats:
         """How far up the ramp each cell is, from 0 to 1."""
@@ -99,10 +96,9 @@ class Ramp:
         inside = (as_floats(cells.values) / 2).clip(min(start, end), max(start, end))
         return np.where(cells.missing, self.missing, (inside - start) / (end - start))
 
-    def text(self, column: Column) -> str:
-        verb = "rises" if self.start < self.end else "falls"
-        ends = f"from {spelled(self.start, column)} to {spelled(self.end, column)}"
-        return f"as {name_of(column)} {verb} {ends}"
+    def added(self, cells: list[Cells]) -> Floats:
+        """What the ramp adds to each row's scores."""
+        return self.weight * self.shares(cells[self.column])
 
 
 def as_floats(values: Array) -> Floats:
@@ -112,20 +108,3 @@ def as_floats(values: Array) -> Floats:
     if values.dtype.kind == "m":
         return values / np.timedelta64(1, "s")
     return values.astype(float, copy=False)
-
-
-def name_of(column: Column) -> str:
-    return f"x[{column.name}]" if isinstance(column.name, int) else str(column.name)
-
-
-def spelled(value: Any, column: Column) -> str:
-    """A cell's value as the user would write it."""
-    if column.categories is not None:
-        return str(column.categories[value])
-    if isinstance(value, np.datetime64):
-        return str(np.datetime_as_string(value, unit="auto"))
-    if isinstance(value, np.timedelta64):
-        import pandas as pd
-
-        return str(pd.Timedelta(value))
-    return str(value).removesuffix(".0")

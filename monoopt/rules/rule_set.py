@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -20,15 +20,19 @@ if TYPE_CHECKING:
 class RuleSet(Report):
     """A score per class but the worst: its ``intercepts`` entry, plus ``rules`` and ``ramps``.
 
+    A regression has no ``classes``, one score, and only shared rules. ``link`` says what a score
+    is: the log-odds of "this class or better", the mean, its logarithm, or (None) a vote.
+
     ``print`` reads it aloud, `to_frame` lists it, and iterating gives the rules.
     """
 
     schema: Schema
-    classes: Classes
+    classes: Classes | None
     target: str  # what conclusions call y
     intercepts: Floats
     rules: tuple[Rule, ...]
     ramps: tuple[Ramp, ...] = ()
+    link: Literal["logit", "identity", "log"] | None = None
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -40,15 +44,9 @@ class RuleSet(Report):
         return self.rules[position]
 
     def __str__(self) -> str:
-        return "\n".join(
-            f"{self.text(part)}  [weight {part.weight:.3g}"
-            + (
-                f", support {part.support:,.10g}, confidence {_percent(part.confidence)}]"
-                if isinstance(part, Rule)
-                else "]"
-            )
-            for part in self.parts
-        ) or repr(self)
+        from monoopt.export.text import listing
+
+        return listing(self) or repr(self)
 
     @property
     def parts(self) -> tuple[Rule | Ramp, ...]:
@@ -59,54 +57,27 @@ class RuleSet(Report):
 
         Every row adds its parts in the same order, so that rounding cannot reverse two rows.
         """
-        limits.check_cells(len(cells[0].values), len(self.classes))
+        limits.check_cells(len(cells[0].values), len(self.intercepts) + 1)
         shared = np.zeros(len(cells[0].values))
         own = np.zeros((len(self.intercepts), len(shared)))
         for part in self.parts:
-            threshold = getattr(part, "threshold", None)
-            score = shared if threshold is None else own[threshold - 1]
-            score += _added_by(part, cells)
+            score = shared if part.threshold is None else own[part.threshold - 1]
+            score += part.added(cells)
         own += shared
         own += self.intercepts[:, None]
         return own.T
 
     def explain(self, cells: list[Cells]) -> "pd.DataFrame":
         """The parts that add to the scores of one row, with a column per score."""
-        import pandas as pd
+        from monoopt.export.explanation import explain
 
-        from monoopt.rules.explanation import Explanation
-
-        thresholds = np.arange(1, len(self.classes))
-        names, added = ["baseline"], [self.intercepts]
-        for part in self.parts:
-            if amount := _added_by(part, cells)[0]:
-                threshold = getattr(part, "threshold", None)
-                names.append(self.text(part))
-                added.append(np.where(thresholds == (threshold or thresholds), amount, 0.0))
-        columns = [f"at least {label}" for label in self.classes.values[1:]]
-        return Explanation(added, index=pd.Index(names, name="part"), columns=columns)
+        return explain(self, cells)
 
     def text(self, part: Rule | Ramp) -> str:
-        """A rule or a ramp as a sentence.
+        """A rule or a ramp as a sentence."""
+        from monoopt.export.text import sentence
 
-        A rule that is true of under half its rows only corrects the others, and says so.
-        """
-        columns = self.schema.columns
-        if isinstance(part, Ramp):
-            return f"{part.text(columns[part.column])}, {self.target} is higher"
-        if part.threshold is None:
-            conclusion = "higher" if part.upward else "lower"
-        elif part.upward:
-            conclusion = f"at least {self.classes.values[part.threshold]}"
-        else:
-            conclusion = f"at most {self.classes.values[part.threshold - 1]}"
-        tests = " and ".join(test.text(columns[test.column]) for test in part.conditions)
-        if not tests:
-            return f"always, {self.target} is {conclusion}"
-        if part.confidence >= 0.5:
-            return f"if {tests} then {self.target} is {conclusion}"
-        verb = "is" if part.threshold is None else "is more likely"
-        return f"if {tests} then, other things equal, {self.target} {verb} {conclusion}"
+        return sentence(self, part)
 
     def summary(self) -> dict[str, Any]:
         conditions = sum(len(rule.conditions) for rule in self.rules)
@@ -121,14 +92,3 @@ class RuleSet(Report):
             for rule in self.rules
         ] + [(self.text(ramp), "ramp", ramp.weight, np.nan, np.nan) for ramp in self.ramps]
         return pd.DataFrame(lines, columns=["rule", "kind", "weight", "support", "confidence"])
-
-
-def _percent(share: float) -> str:
-    """Rounded, but never up to 100%, which promises that there is no exception."""
-    return f"{min(share, 0.99) if share < 1 else share:.0%}"
-
-
-def _added_by(part: Rule | Ramp, cells: list[Cells]) -> Floats:
-    if isinstance(part, Ramp):
-        return part.weight * part.shares(cells[part.column])
-    return np.multiply(part.vote, part.covers(cells))

@@ -9,9 +9,9 @@ from sklearn.model_selection import KFold, cross_val_score
 from tables import load
 
 import monoopt as mo
-from monoopt.rules import binning, newton
-from monoopt.rules.climbing import MOST_CONDITIONS, best_rules, cost_of
-from monoopt.rules.thinning import thinned
+from monoopt.learners import binning, newton
+from monoopt.learners.climbing import MOST_CONDITIONS, best_rules, cost_of
+from monoopt.learners.thinning import thinned
 
 
 class TestMonotoneRuleClassifier(RuleContract):

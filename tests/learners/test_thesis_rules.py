@@ -13,8 +13,9 @@ from sklearn.exceptions import ConvergenceWarning
 import monoopt as mo
 from monoopt.data import read_classes
 from monoopt.estimators.voting import highest_vote
-from monoopt.rules import Encoding, domlem, lprules, pricing
-from monoopt.rules.corners import Corner, Grid
+from monoopt.learners import domlem, lprules, pricing
+from monoopt.learners.corners import Corner, Grid
+from monoopt.learners.encoding import Encoding
 
 pytestmark = pytest.mark.filterwarnings("ignore::monoopt.DirectionWarning")
 

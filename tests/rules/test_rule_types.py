@@ -8,7 +8,8 @@ from estimator_contract import DIRECTIONS, houses
 
 import monoopt as mo
 from monoopt.data import read_classes
-from monoopt.rules import Encoding, Ramp
+from monoopt.learners.encoding import Encoding
+from monoopt.rules import Ramp
 
 
 def encoded(X, y, directions=None, target="y"):

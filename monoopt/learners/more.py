@@ -6,7 +6,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats, Ints
 from monoopt._utils.compiled import kernel
-from monoopt.rules.corners import Grid, Votes
+from monoopt.learners.corners import Grid, Votes
 
 MOST_CUTS = 1024  # per feature; histograms of this size stay in the processor's cache
 NEGLIGIBLE = 1e-12  # a share of the total weight that could be rounding

@@ -8,8 +8,8 @@ import numpy as np
 from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt.algorithms.labelling import linear_labels
 from monoopt.algorithms.upper_sets import MINCUT
+from monoopt.learners.encoding import Encoding
 from monoopt.order.layout import lexical_ranks
-from monoopt.rules.encoding import Encoding
 from monoopt.rules.rule_set import RuleSet
 
 Key: TypeAlias = tuple[bool, bytes]  # equal for equal rules

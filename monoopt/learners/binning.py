@@ -6,8 +6,8 @@ import numpy as np
 
 from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt.errors import LimitError, plain
+from monoopt.learners.encoding import Encoding, Levels
 from monoopt.order.layout import dense_ranks
-from monoopt.rules.encoding import Encoding, Levels
 from monoopt.rules.parts import Ramp, as_floats
 
 MAX_CELLS = 50_000_000  # distinct binned rows x classes; the fit holds about 90 bytes for each

@@ -13,13 +13,13 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from monoopt._utils.arrays import Array, Floats
-from monoopt.rules.binning import WIDTH, Points, Ramps
-from monoopt.rules.climbing import best_rules, cost_of
-from monoopt.rules.encoding import Encoding, weight_of_a_row
-from monoopt.rules.newton import ONE, Logistic, Parts
+from monoopt.learners.binning import WIDTH, Points, Ramps
+from monoopt.learners.climbing import best_rules, cost_of
+from monoopt.learners.encoding import Encoding, weight_of_a_row
+from monoopt.learners.newton import ONE, Logistic, Parts
+from monoopt.learners.thinning import thinned
 from monoopt.rules.parts import Rule
 from monoopt.rules.rule_set import RuleSet
-from monoopt.rules.thinning import thinned
 
 OWN_COST = 1.5  # of a rule that serves one threshold, against the same rule shared
 RAMP_COST = 0.5  # per standard deviation of the ramp

@@ -10,7 +10,7 @@ from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt._utils.compiled import inner, kernel
 from monoopt._utils.exact import TOLERANCE
 from monoopt.errors import LimitError
-from monoopt.rules.corners import Corner, Grid
+from monoopt.learners.corners import Corner, Grid
 
 MAX_WORK = 20_000_000_000  # rules x distinct rows x features: every rule takes a pass over them
 PILOT = 2_400  # points that are covered to foresee the number of rules

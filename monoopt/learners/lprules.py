@@ -7,10 +7,10 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats, Ints
 from monoopt.algorithms.frontiers import highest_points, lowest_points
-from monoopt.rules import pricing
-from monoopt.rules.corners import Corner, Grid, Key, Votes
-from monoopt.rules.domlem import Consistency, Covering, cover
-from monoopt.rules.restricted_dual import RestrictedDual, Solver
+from monoopt.learners import pricing
+from monoopt.learners.corners import Corner, Grid, Key, Votes
+from monoopt.learners.domlem import Consistency, Covering, cover
+from monoopt.learners.restricted_dual import RestrictedDual, Solver
 
 MAX_COEFFICIENTS = 250_000  # nonzeros of one LP, which is dense and gets slow past this
 NOISE = 1e-7  # what a solver's answer may be off by

@@ -12,7 +12,7 @@ from scipy.optimize import nnls
 
 from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt._utils.compiled import kernel
-from monoopt.rules.thinning import thinned
+from monoopt.learners.thinning import thinned
 
 ONE = 65_535  # a part's values, from 0 to 1, are held as 16-bit fractions
 HESSIAN_POINTS = 2_048

@@ -1,6 +1,26 @@
 """A table of the parts of one row's scores, which prints whole."""
 
+import numpy as np
 import pandas as pd
+
+from monoopt.data import Cells
+from monoopt.export.text import sentence
+from monoopt.rules import RuleSet
+
+
+def explain(rules: RuleSet, cells: list[Cells]) -> "Explanation":
+    """The parts that add to the scores of one row, with a column per score."""
+    thresholds = np.arange(1, len(rules.intercepts) + 1)
+    names, added = ["baseline"], [rules.intercepts]
+    for part in rules.parts:
+        if amount := part.added(cells)[0]:
+            names.append(sentence(rules, part))
+            added.append(np.where(thresholds == (part.threshold or thresholds), amount, 0.0))
+    if rules.classes is None:
+        columns = [f"log {rules.target}" if rules.link == "log" else rules.target]
+    else:
+        columns = [f"at least {label}" for label in rules.classes.values[1:]]
+    return Explanation(added, index=pd.Index(names, name="part"), columns=columns)
 
 
 class Explanation(pd.DataFrame):

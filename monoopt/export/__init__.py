@@ -1,0 +1,1 @@
+"""How a rule model is worded."""

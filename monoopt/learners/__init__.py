@@ -1,0 +1,1 @@
+"""How rule models are learned."""
