@@ -1,13 +1,17 @@
 """How Numba kernels are compiled, and how they share the cores."""
 
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.event import install_timer
 
 from monoopt._utils.arrays import Mask
+from monoopt._utils.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Job = TypeVar("Job")
@@ -21,10 +25,10 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, once, and keep it on disk."""
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # neither the install nor the user's cache folder can be written
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # neither the install nor the user's cache folder can be written
+        compiled._cache = KernelCache(compiled)
+    return cast(Function, compiled)
 
 
 def subroutine(function: Function) -> Function:
@@ -36,6 +40,15 @@ def inner(function: Function) -> Function:
     """Compile a step of a hot loop. It cannot allocate, and so need not count references."""
     options = {"no_cpython_wrapper": True, "_nrt": False, "forceinline": True, **_OPTIONS}
     return cast(Function, numba.njit(**options)(function))
+
+
+def timed(job: Callable[[], Answer]) -> tuple[Answer, float]:
+    """The job's answer and its seconds, less those spent on compiling or loading kernels."""
+    compiling: list[float] = []
+    start = time.perf_counter()
+    with install_timer("numba:compiler_lock", compiling.append):
+        answer = job()
+    return answer, time.perf_counter() - start - sum(compiling)
 
 
 def thread_count() -> int:
