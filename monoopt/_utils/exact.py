@@ -13,6 +13,7 @@ from monoopt._utils.arrays import Floats
 TOLERANCE = 1e-12  # relative; numbers closer than this count as equal
 MANTISSA_BITS = 40  # the same tolerance, in binary
 LARGEST_MULTIPLE = 1e10
+FAR_APART = 1e7  # largest over smallest; past this, rounding a sum blurs its smallest terms
 
 
 def whole_multiples(values: Floats) -> Floats:
@@ -38,6 +39,12 @@ def whole_multiples(values: Floats) -> Floats:
     # Spare bits keep sums of a few values, and their small multiples, exact.
     mantissa, exponent = np.frexp(near_one(values))
     return np.ldexp(np.rint(np.ldexp(mantissa, MANTISSA_BITS)), exponent - MANTISSA_BITS)
+
+
+def far_apart(values: Floats) -> bool:
+    """Whether the values, zeros aside, span so many orders of magnitude that sums need care."""
+    sizes = abs(values)
+    return bool(((sizes > 0) & (sizes < sizes.max(initial=0) / FAR_APART)).any())
 
 
 def near_one(values: Floats) -> Floats:

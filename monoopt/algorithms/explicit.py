@@ -9,7 +9,6 @@ from itertools import pairwise
 import networkx as nx
 import numpy as np
 
-from monoopt import limits
 from monoopt._utils.arrays import Ints, Mask
 from monoopt.models.flow import SINK, SOURCE, upper_set_network
 from monoopt.models.upper_set import best_upper_set
@@ -35,15 +34,10 @@ def best_upper_sets(order: Order, blocks: Blocks, gain: Ints, route: str) -> Upp
     chosen, refused = gain > 0, gain < 0
     contested = at_or_above(chosen) & at_or_below(refused)
     if contested.any():
-        arcs, size = [], 0
-        for at, part in parts:
-            if len(points := contested[at].nonzero()[0]):
-                arcs.append(size + part.take(points).cover_arcs())
-                size += len(points)
-                limits.check_constraints(sum(map(len, arcs)))
+        arcs = order.cover_arcs_within(blocks.select(contested))
         largest = np.maximum.reduceat(abs(gain), blocks.starts[:-1])
         unit = np.maximum(np.gcd.reduceat(abs(gain), blocks.starts[:-1]), largest >> SOLVER_BITS)
-        best = _solve(np.concatenate(arcs), gain[contested], blocks.spread(unit)[contested], route)
+        best = _solve(arcs, gain[contested], blocks.spread(unit)[contested], route)
         chosen[contested], refused[contested] = best.smallest, ~best.largest
     return UpperSets(at_or_above(chosen), ~at_or_below(refused))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt._utils.exact import whole_multiples
-from monoopt.algorithms.upper_sets import best_upper_sets
+from monoopt.algorithms.upper_sets import Cut, choose_cut
 from monoopt.data import ClassSample, Sample
 from monoopt.data.tally import Savings, Tally
 from monoopt.losses import ClassLoss, is_convex, is_v_shaped, linear_savings
@@ -31,9 +31,10 @@ def optimal_labels(
         bounds = bounds_of(sample, sample.labels)
     if allowed is not None:
         bounds, gain = bounds.within(allowed), partial(_held_within, allowed, gain)
+    cut = choose_cut(route, sample.weights, loss.savings)
     if not convex:
-        return _cut_layers(sample.order, gain, bounds, route)
-    return _bisect(sample.order, gain, len(sample.classes), route, "both").within(bounds)
+        return _cut_layers(sample.order, gain, bounds, cut)
+    return _bisect(sample.order, gain, len(sample.classes), cut, "both").within(bounds)
 
 
 def _held_within(allowed: Bounds, gain: Savings, points: Ints, thresholds: Ints) -> Floats:
@@ -48,7 +49,8 @@ def linear_labels(
     """The same under the linear loss (2.8), which needs no matrix however many the labels."""
     tally = Tally(sample, labels, whole_multiples(sample.weights))
     gain = partial(tally.gain, linear_savings(alpha))
-    return _bisect(sample.order, gain, int(labels.max()) + 1, route, seek)
+    cut = choose_cut(route, sample.weights, np.array([alpha, 1 - alpha]))
+    return _bisect(sample.order, gain, int(labels.max()) + 1, cut, seek)
 
 
 def narrowest_intervals(sample: ClassSample, beta: float, route: str) -> Bounds:
@@ -62,7 +64,7 @@ def narrowest_intervals(sample: ClassSample, beta: float, route: str) -> Bounds:
     return Bounds(order.max_below(lower, weighted, 0), order.min_above(upper, weighted, top))
 
 
-def _bisect(order: Order, gain: Savings, n_classes: int, route: str, seek: Seek) -> Bounds:
+def _bisect(order: Order, gain: Savings, n_classes: int, cut: Cut, seek: Seek) -> Bounds:
     """Cut at the middle threshold and recurse on each side; valid if the loss is convex.
 
     While both ends are sought together, a point that is in some best set but not in all goes to
@@ -75,7 +77,7 @@ def _bisect(order: Order, gain: Savings, n_classes: int, route: str, seek: Seek)
         middle = (low + high + 1) // 2
         points, threshold = blocks.points, blocks.spread(middle)
         gains = gain(points, threshold)
-        smallest, largest = best_upper_sets(order, blocks, gains, route, seek != "least")
+        smallest, largest = cut(order, blocks, gains, both=seek != "least")
         if seek != "greatest":
             np.maximum.at(least, points, threshold * smallest)
         if seek != "least":
@@ -94,7 +96,7 @@ def _bisect(order: Order, gain: Savings, n_classes: int, route: str, seek: Seek)
     return Bounds(least, greatest)
 
 
-def _cut_layers(order: Order, gain: Savings, bounds: Bounds, route: str) -> Bounds:
+def _cut_layers(order: Order, gain: Savings, bounds: Bounds, cut: Cut) -> Bounds:
     """One cut on the pairs (point, threshold), whose order is the constraints of (3.11)."""
     points, thresholds = bounds.open_pairs()
     if len(points) == 0:
@@ -102,5 +104,5 @@ def _cut_layers(order: Order, gain: Savings, bounds: Bounds, route: str) -> Boun
     layers, pair = order.layered(points, thresholds)
     gains = np.zeros(layers.size)
     gains[pair] = gain(points, thresholds)
-    best = best_upper_sets(layers, Blocks.single(layers.size), gains, route)
+    best = cut(layers, Blocks.single(layers.size), gains)
     return Bounds(*(bounds.raised(points[chosen[pair]]) for chosen in best))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from monoopt import limits
-from monoopt._utils.arrays import Floats, Ints
-from monoopt._utils.exact import near_one, whole_multiples
-from monoopt.algorithms.upper_sets import MINCUT, best_upper_sets
+from monoopt._utils.arrays import Floats, Ints, Mask
+from monoopt._utils.exact import TOLERANCE, far_apart, near_one, whole_multiples
+from monoopt.algorithms.upper_sets import MINCUT, best_upper_sets, exact_upper_sets
 from monoopt.data import ClassSample, ValueSample
 from monoopt.data.tally import Tally
 from monoopt.order import Blocks, Order
@@ -31,35 +31,75 @@ class Targets(NamedTuple):
     def take(self, entries: Ints) -> "Targets":
         return Targets(self.weight[entries], self.anchor[entries], self.excess[entries])
 
-    def centred(self, blocks: Blocks) -> tuple[Floats, Floats]:
-        """Each block's mean, and each entry's gain: a multiple of weight x (target - mean)."""
+    def above_origin(self, blocks: Blocks) -> tuple[Floats, Floats]:
+        """Each block's lowest anchor as its origin, and each entry's weight x (target - origin)."""
         origin = np.minimum.reduceat(self.anchor, blocks.starts[:-1])
-        excess = self.excess + self.weight * (self.anchor - blocks.spread(origin))
-        weight, total = blocks.sums(self.weight), blocks.sums(excess)
-        gain = blocks.spread(weight) * excess - self.weight * blocks.spread(total)
-        return origin + total / weight, gain
+        return origin, self.excess + self.weight * (self.anchor - blocks.spread(origin))
+
+    def means(self, blocks: Blocks) -> Floats:
+        origin, excess = self.above_origin(blocks)
+        return origin + blocks.sums(excess) / blocks.sums(self.weight)
 
 
-def least_squares(order: Order, blocks: Blocks, targets: Targets, route: str) -> Floats:
+class Split(NamedTuple):
+    mean: Floats  # per block
+    threshold: Floats  # per block: its mean, or very nearly
+    upper: Mask  # per entry, whether its fit is above the threshold
+
+
+def _split_at_mean(order: Order, blocks: Blocks, targets: Targets, route: str) -> Split:
+    """Cut under a multiple of weight x (target - mean), which is exact for whole numbers."""
+    origin, excess = targets.above_origin(blocks)
+    weight, total = blocks.sums(targets.weight), blocks.sums(excess)
+    gain = blocks.spread(weight) * excess - targets.weight * blocks.spread(total)
+    mean = origin + total / weight
+    return Split(mean, mean, best_upper_sets(order, blocks, gain, route, both=False).smallest)
+
+
+def _split_beside_mean(order: Order, blocks: Blocks, targets: Targets, route: str) -> Split:
+    """Cut just above the mean or, if that splits nothing off, just below it.
+
+    Heavy rows can hold the mean within rounding of their own fit, wherever the light rows belong.
+    """
+    origin, excess = targets.above_origin(blocks)
+    height = blocks.sums(excess) / blocks.sums(targets.weight)
+
+    def above(threshold: Floats) -> Mask:
+        gain = excess - targets.weight * blocks.spread(threshold)
+        return exact_upper_sets(order, blocks, gain, route, both=False).smallest
+
+    high, low = height * (1 + TOLERANCE), height * (1 - TOLERANCE)
+    upper = above(high)
+    splits = np.logical_or.reduceat(upper, blocks.starts[:-1])
+    if not splits.all():
+        upper = np.where(blocks.spread(splits), upper, above(low))
+    return Split(origin + height, origin + np.where(splits, high, low), upper)
+
+
+def least_squares(
+    order: Order, blocks: Blocks, targets: Targets, route: str, exact: bool = False
+) -> Floats:
     """The isotonic regression within each block, per entry. Every block must have weight.
 
     The points that end above a block's mean are its best upper set under the gain weight x
-    (target - mean). So cut there, and go on with each side until no cut gains.
+    (target - mean). So cut there, and go on with each side until no cut gains. Weights that
+    are `far_apart` need ``exact``.
     """
     if order.is_chain and route == MINCUT and targets.weight.all():
         return _pool_adjacent_violators(blocks, targets)
     fitted = np.empty(len(blocks.points))
     entries = np.arange(len(fitted))
+    split = _split_beside_mean if exact else _split_at_mean
     floor, ceiling = np.full((len(blocks.sizes), 2), [-np.inf, np.inf]).T
     while len(entries):
-        mean, gain = targets.centred(blocks)
-        mean = mean.clip(floor, ceiling)  # rounding must not reverse the two sides of a cut
-        fitted[entries] = blocks.spread(mean)
-        upper = best_upper_sets(order, blocks, gain, route, both=False).smallest
+        mean, threshold, upper = split(order, blocks, targets, route)
+        # Rounding must not reverse the two sides of an earlier cut.
+        fitted[entries] = blocks.spread(mean.clip(floor, ceiling))
+        threshold = threshold.clip(floor, ceiling)
         sides = np.array([~upper, upper])
         weighted = np.logical_or.reduceat(sides & (targets.weight > 0), blocks.starts[:-1], axis=1)
         blocks, kept_entries, kept = blocks.split(sides, weighted & weighted[::-1])
-        floor, ceiling = np.array([floor, mean])[kept], np.array([mean, ceiling])[kept]
+        floor, ceiling = np.array([floor, threshold])[kept], np.array([threshold, ceiling])[kept]
         entries, targets = entries[kept_entries], targets.take(kept_entries)
     return fitted
 
@@ -73,7 +113,7 @@ def _pool_adjacent_violators(blocks: Blocks, targets: Targets) -> Floats:
         chain = Targets(*(field[start:stop] for field in targets))
         values = chain.anchor + chain.excess / chain.weight
         pools = Blocks(blocks.points, isotonic_regression(values, weights=chain.weight).blocks)
-        fitted[start:stop] = pools.spread(np.maximum.accumulate(chain.centred(pools)[0]))
+        fitted[start:stop] = pools.spread(np.maximum.accumulate(chain.means(pools)))
     return fitted
 
 
@@ -81,7 +121,7 @@ def fit_values(sample: ValueSample, route: str) -> Floats:
     """The isotonic regression of a sample's targets, per point."""
     order, weights = sample.order, near_one(sample.weights)
     targets = Targets(sample.per_point(weights), *sample.anchored(weights))
-    fitted = least_squares(order, Blocks.single(order.size), targets, route)
+    fitted = least_squares(order, Blocks.single(order.size), targets, route, far_apart(weights))
     return order.extend(fitted, sample.weighted)
 
 
@@ -104,7 +144,8 @@ def fit_thresholds(sample: ClassSample, route: str) -> Floats:
             reached = tally.gain(np.greater_equal, points, batch[layer, 0])
             targets = Targets(weight[points], np.zeros(len(points)), reached)
             blocks = Blocks.of_sizes(points, sizes[sizes > 0])
-            at_least[first + layer, points] = least_squares(order, blocks, targets, route)
+            fitted = least_squares(order, blocks, targets, route, far_apart(weights))
+            at_least[first + layer, points] = fitted
     for layer_fit in at_least:
         layer_fit[:] = order.extend(layer_fit, sample.weighted)
     return np.minimum.accumulate(at_least, out=at_least).T  # Theorem 3.3, in spite of rounding

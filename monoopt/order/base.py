@@ -1,10 +1,12 @@
 """What every partial order offers."""
 
 from abc import ABC, abstractmethod
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from monoopt import limits
 from monoopt._utils.arrays import Array, Floats, Ints, Mask
 
 
@@ -41,6 +43,11 @@ class Blocks(NamedTuple):
         """A value given per block, repeated for each of its entries."""
         return values.repeat(self.sizes)
 
+    def select(self, entries: Mask) -> "Blocks":
+        """The blocks with only these entries, which must leave each one convex or empty."""
+        sizes = self.sums(entries.astype(np.int64))
+        return Blocks.of_sizes(self.points[entries], sizes[sizes > 0])
+
     def split(self, sides: Mask, wanted: Mask) -> tuple["Blocks", Ints, Mask]:
         """New blocks from the parts ``sides[side, entry]``, where ``wanted[side, block]``.
 
@@ -57,6 +64,24 @@ class UpperSets(NamedTuple):
 
     smallest: Mask
     largest: Mask
+
+
+class Flow(NamedTuple):
+    """Amounts sent upward along arcs, each a row (lower point, higher point)."""
+
+    arcs: Ints
+    amounts: Ints
+
+    @classmethod
+    def empty(cls, arcs: Ints) -> "Flow":
+        return cls(arcs, np.zeros(len(arcs), dtype=np.int64))
+
+    def balance(self, gain: Ints) -> Ints:
+        """Each point's gain, less what it sends, plus what it receives."""
+        balance = gain.astype(np.int64)
+        np.subtract.at(balance, self.arcs[:, 0], self.amounts)
+        np.add.at(balance, self.arcs[:, 1], self.amounts)
+        return balance
 
 
 class Order(ABC):
@@ -97,6 +122,15 @@ class Order(ABC):
 
         Without ``both``, only ``smallest`` is to be read.
         """
+
+    def cover_arcs_within(self, blocks: Blocks) -> Ints:
+        """The cover arcs of each block, as pairs of entries."""
+        arcs, count = [], 0
+        for start, stop in pairwise(blocks.starts):
+            arcs.append(start + self.take(blocks.points[start:stop]).cover_arcs())
+            count += len(arcs[-1])
+            limits.check_constraints(count)
+        return np.concatenate(arcs)
 
     def max_below(self, values: Array, among: Mask | None = None, default: float = 0) -> Array:
         """For each point, the greatest value at or below it, counting only points ``among``."""
