@@ -174,6 +174,7 @@ class Contract:
         mo.save(fitted, tmp_path / "model.json")
         for copy in pickle.loads(pickle.dumps(fitted)), mo.load(tmp_path / "model.json"):
             assert copy.get_params() == fitted.get_params()
+            assert vars(copy).keys() | {"_duals"} == vars(fitted).keys() | {"_duals"}
             assert (answers(copy, X) == answers(fitted, X)).all()
 
     def test_new_process_needs_no_solver(self, fitted, tmp_path):
@@ -187,22 +188,6 @@ class Contract:
         )
         environment = os.environ | {"PATH": ""}
         subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
-
-    def test_version_1_file(self):
-        path = SAVED / f"{type(self.estimator).__name__}.json"
-        expected = np.loadtxt(path.with_suffix(".txt"), ndmin=2)
-        np.testing.assert_allclose(answers(mo.load(path), _probe()), expected, atol=1e-9)
-
-    def write_version_1_file(self):
-        """Run once for a new estimator; the files then stay as they are."""
-        model = self.make(directions=DIRECTIONS).fit(*self.table(60))
-        path = SAVED / f"{type(model).__name__}.json"
-        mo.save(model, path)
-        np.savetxt(path.with_suffix(".txt"), answers(model, _probe()), "%.12g")
-
-
-def _probe():
-    return pd.read_csv(SAVED / "houses.csv", parse_dates=["sold"])
 
 
 class RuleContract(Contract):

@@ -23,8 +23,6 @@ class OLMClassifier(OrdinalClassifier):
     [2, 1]
     """
 
-    _saved = (*OrdinalClassifier._saved, "_ranges", "_base", "_labels")
-
     def __init__(self, *, directions: Directions = None, classes: ArrayLike | None = None) -> None:
         self.directions = directions
         self.classes = classes

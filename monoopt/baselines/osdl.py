@@ -27,8 +27,6 @@ class OSDLClassifier(OrdinalClassifier):
     [[0.5, 0.5], [0.25, 0.75]]
     """
 
-    _saved = (*OrdinalClassifier._saved, "_points", "_weights", "_mix")
-
     def __init__(
         self,
         *,

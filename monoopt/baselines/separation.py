@@ -24,8 +24,6 @@ class IsotonicSeparationClassifier(OrdinalClassifier):
     [1, 2]
     """
 
-    _saved = (*OrdinalClassifier._saved, "_ranges", "_lowest", "_highest", "_step_costs")
-
     def __init__(
         self,
         *,

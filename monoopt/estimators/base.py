@@ -1,10 +1,10 @@
-"""What the estimators share: reading input, scikit-learn's conventions, and saved state."""
+"""What the estimators share: reading input, and scikit-learn's conventions."""
 
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,23 +30,15 @@ from monoopt.data.vectors import as_array, is_pandas
 from monoopt.directions import warn_if_contradicted
 from monoopt.errors import InputError
 from monoopt.estimators.recoding import refuse_lost_order
-from monoopt.learners.encoding import Encoding
-from monoopt.rules import RuleSet
-
-if TYPE_CHECKING:
-    import pandas as pd
+from monoopt.persistence.pickling import Pickled
 
 AnySample = TypeVar("AnySample", bound=Sample)
 
 MANY_CLASSES = 20  # past this, fractional labels that hardly repeat are taken for a mistake
 
 
-class MonotoneEstimator(BaseEstimator):
+class MonotoneEstimator(Pickled, BaseEstimator):
     """Reads tables through `monoopt.data`, and remembers their columns in ``schema_``."""
-
-    # The fitted attributes that `monoopt.save` writes: all that prediction needs. They may hold
-    # plain values, NumPy arrays, tuples and lists, and the types that `persistence` lists.
-    _saved: ClassVar[tuple[str, ...]] = ("schema_",)
 
     directions: Directions
     schema_: Schema
@@ -112,8 +104,6 @@ class MonotoneEstimator(BaseEstimator):
 
 class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
     """A classifier of ordered classes. A subclass writes `_fit` and `_predict`."""
-
-    _saved: ClassVar[tuple[str, ...]] = (*MonotoneEstimator._saved, "_classes")
 
     classes: ArrayLike | None
     _classes: Classes
@@ -184,46 +174,6 @@ class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
     def _predict(self, cells: list[Cells]) -> Ints:
         """The place of each row's class, from 0."""
         raise NotImplementedError
-
-
-class RuleClassifier(OrdinalClassifier):
-    """A classifier whose model is a `RuleSet`, ``rules_``. A subclass writes `_learn`."""
-
-    _saved: ClassVar[tuple[str, ...]] = (*OrdinalClassifier._saved, "rules_")
-
-    rules_: RuleSet
-
-    def threshold_scores(self, X: Any) -> Floats:
-        """Each row's score for "this class or better", with a column per class but the worst."""
-        cells = self._cells(X)
-        return self.rules_.scores(cells)
-
-    def explain(self, row: Any) -> "pd.DataFrame":
-        """The baseline, rules and ramps whose sum is one row's `threshold_scores`.
-
-        ``row`` is a list of values, a dict, a Series, or a table of one row.
-        """
-        import pandas as pd
-
-        if isinstance(row, Mapping | pd.Series):
-            row = pd.DataFrame({name: [value] for name, value in row.items()})
-        elif not hasattr(row, "columns") and as_array(row, "row").ndim < 2:
-            row = as_array(row, "row").reshape(1, -1)
-        cells = self._cells(row)
-        if len(cells[0].values) != 1:
-            raise InputError(f"explain takes one row, not {len(cells[0].values):,}.")
-        return self.rules_.explain(cells)
-
-    def _fit(self, sample: ClassSample, target: str) -> None:
-        self.rules_ = self._learn(Encoding(sample, target))
-
-    def _learn(self, encoding: Encoding) -> RuleSet:
-        """The model of ``encoding.sample``, which may have a single class."""
-        raise NotImplementedError
-
-    def _predict(self, cells: list[Cells]) -> Ints:
-        """The count (5.14) of scores that are not negative."""
-        return np.asarray((self.rules_.scores(cells) >= 0).sum(axis=1))
 
 
 def training_rows(sample: AnySample) -> AnySample:

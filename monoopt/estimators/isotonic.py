@@ -46,8 +46,6 @@ class IsotonicRegressor(RegressorMixin, MonotoneEstimator):
     [1.5, 3.75, 6.0]
     """
 
-    _saved = (*MonotoneEstimator._saved, "extension_")
-
     def __init__(
         self,
         *,
@@ -101,8 +99,6 @@ class IsotonicClassifier(OrdinalClassifier):
     >>> model.predict_interval([0, 0.5, 9])
     Interval(lower=array([0, 0, 1]), upper=array([0, 2, 2]))
     """
-
-    _saved = (*OrdinalClassifier._saved, "extension_")
 
     def __init__(
         self,

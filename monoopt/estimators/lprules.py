@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from monoopt._utils.parameters import between, check_share, whole_number
 from monoopt.data import Directions
 from monoopt.errors import InputError
-from monoopt.estimators.base import RuleClassifier
+from monoopt.estimators.rule_classifier import RuleClassifier
 from monoopt.learners.corners import Grid
 from monoopt.learners.domlem import check_work
 from monoopt.learners.encoding import Encoding
@@ -38,8 +38,6 @@ class LPRulesClassifier(RuleClassifier):
     >>> model.margins_.tolist()
     [1.0]
     """
-
-    _saved = (*RuleClassifier._saved, "margins_", "n_iter_")
 
     def __init__(
         self,

@@ -9,7 +9,7 @@ from scipy.special import expit
 from monoopt._utils.arrays import Floats
 from monoopt._utils.parameters import between, whole_number
 from monoopt.data import Directions
-from monoopt.estimators.base import RuleClassifier
+from monoopt.estimators.rule_classifier import RuleClassifier
 from monoopt.learners import logistic
 from monoopt.learners.encoding import Encoding
 from monoopt.rules import RuleSet
@@ -33,8 +33,6 @@ class MonotoneRuleClassifier(RuleClassifier):
     >>> model.predict([[9, 0], [9, 5]]).tolist()
     ['good', 'poor']
     """
-
-    _saved = (*RuleClassifier._saved, "n_iter_")
 
     def __init__(
         self,

@@ -4,7 +4,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats, Ints
 from monoopt.data import Cells
-from monoopt.estimators.base import RuleClassifier
+from monoopt.estimators.rule_classifier import RuleClassifier
 
 
 class VotingRuleClassifier(RuleClassifier):

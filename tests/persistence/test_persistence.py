@@ -6,12 +6,11 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-from estimator_contract import SAVED
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
 
 import monoopt as mo
-from monoopt import persistence
+from monoopt.persistence.json_file import digest
 
 
 @pytest.fixture
@@ -54,11 +53,6 @@ def test_a_loaded_estimator_can_be_fitted_again(directions, path):
     assert mo.load(path).fit(X, [3, 4]).predict(X).tolist() == [3, 4]
 
 
-def test_every_estimator_has_a_version_1_file():
-    for name in persistence.ESTIMATORS:
-        assert type(mo.load(SAVED / f"{name}.json")).__name__ == name
-
-
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
@@ -66,7 +60,7 @@ def test_every_estimator_has_a_version_1_file():
         (lambda text: "", "not JSON"),
         (lambda text: "[" * 100_000, "not JSON"),
         (lambda text: "[1]", "not a model"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "Upgrade"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "Upgrade"),
         (lambda text: text.replace("1.0", "2.0"), "changed since"),
     ],
 )
@@ -82,7 +76,7 @@ def test_damaged_files(path, damage, message):
 def test_only_listed_types_are_built(path, change):
     document = json.loads(path.read_text())
     document["model"] |= change
-    document["sha256"] = persistence._digest(document["model"])
+    document["sha256"] = digest(document["model"])
     path.write_text(json.dumps(document))
     with pytest.raises(mo.InputError, match="cannot be built"):
         mo.load(path)
