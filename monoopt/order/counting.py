@@ -20,7 +20,7 @@ from monoopt.order.lanes import SHIFT, WIDTH, at_least
 from monoopt.order.tree import LAST
 
 DIRECT = 256  # a task with at most this many pairs per point is not split
-PARTS = 4  # of each side of a large count; a pair of parts is a job for one thread
+CHUNKS = 4  # of each side of a large count; a pair of chunks is a job for one thread
 FAR = 2**30  # beyond every rank, with room for differences
 # NumPy scalars, since Numba compiles a callee afresh for each literal that it is given.
 FIRST, UNDER, OVER = np.int64(0), np.int32(1), np.int32(-1)
@@ -33,9 +33,9 @@ class Cones(NamedTuple):
     above: Floats
 
 
-class _Part(NamedTuple):
+class _Chunk(NamedTuple):
     points: slice
-    block: Ints  # a line per column, then the points' numbers; kept sorted by the last column
+    table: Ints  # a line per column, then the points' numbers; kept sorted by the last column
     weights: Ints
 
 
@@ -89,14 +89,14 @@ def dominance_sums(low: Ints, low_weights: Floats, high: Ints, high_weights: Flo
     if large:  # a column with few values is settled in few splits
         columns = np.argsort([high[:, column].max() - low[:, column].min() for column in columns])
     (lows, low_shift), (highs, high_shift) = (
-        _parts(ranks, weights, columns, PARTS if large else 1)
+        _chunks(ranks, weights, columns, CHUNKS if large else 1)
         for ranks, weights in ((low, low_weights), (high, high_weights))
     )
     below, above, lock = np.zeros(len(high), np.int64), np.zeros(len(low), np.int64), Lock()
 
-    def count(pair: tuple[_Part, _Part], cancelled: Mask) -> None:
-        under, over = (_Side(part.weights, np.zeros_like(part.weights)) for part in pair)
-        _count(under, over, pair[0].block, pair[1].block, cancelled)
+    def count(pair: tuple[_Chunk, _Chunk], cancelled: Mask) -> None:
+        under, over = (_Side(chunk.weights, np.zeros_like(chunk.weights)) for chunk in pair)
+        _count(under, over, pair[0].table, pair[1].table, cancelled)
         with lock:
             above[pair[0].points] += under.sums
             below[pair[1].points] += over.sums
@@ -108,23 +108,26 @@ def dominance_sums(low: Ints, low_weights: Floats, high: Ints, high_weights: Flo
     return Cones(np.ldexp(below, -low_shift), np.ldexp(above, -high_shift))
 
 
-def _parts(ranks: Ints, weights: Floats, columns: Ints, count: int) -> tuple[list[_Part], int]:
+def _chunks(ranks: Ints, weights: Floats, columns: Ints, count: int) -> tuple[list[_Chunk], int]:
     """Runs of the points, and the power of two by which their weights were made whole."""
-    shift, size, parts = 61 - int(np.frexp(weights.sum())[1]), -(-len(ranks) // count), []
+    shift, size, chunks = 61 - int(np.frexp(weights.sum())[1]), -(-len(ranks) // count), []
     for start in range(0, len(ranks), size):
         points = slice(start, start + size)
         rising = ranks[points, columns[-1]].argsort()
-        block = np.empty((len(columns) + 1, len(rising)), np.int32)
-        block[:-1], block[-1] = ranks[points].take(rising, axis=0).T[columns], rising
-        parts.append(
-            _Part(points, block, np.ceil(np.ldexp(weights[points], shift)).astype(np.int64))
+        table = np.empty((len(columns) + 1, len(rising)), np.int32)
+        table[:-1], table[-1] = ranks[points].take(rising, axis=0).T[columns], rising
+        chunks.append(
+            _Chunk(points, table, np.ceil(np.ldexp(weights[points], shift)).astype(np.int64))
         )
-    return parts, shift
+    return chunks, shift
 
 
 @kernel
 def _count(low: _Side, high: _Side, all_lows: Ints, all_highs: Ints, cancelled: Mask) -> None:
-    """Add up the sums of both sides."""
+    """Add to each side's sums the weight of the other side that it is in dominance with.
+
+    On entry, both tables are sorted by their last column of ranks, as every task's stay.
+    """
     columns = len(all_lows) - 1
     low_box, high_box = np.empty((2, columns), np.int32), np.empty((2, columns), np.int32)
     unsettled = np.empty(columns, np.int64)
@@ -175,24 +178,24 @@ def _column_to_split(unsettled: Ints, low_top: Ints, high_bottom: Ints) -> int:
 
 
 @inner
-def _enclose(block: Ints, box: Ints) -> None:
+def _enclose(table: Ints, box: Ints) -> None:
     """Write the least and the greatest rank of each column into the two lines of the box."""
     for column in range(box.shape[1]):
         least, greatest = np.int32(FAR), np.int32(-FAR)
-        for position in range(block.shape[1]):
-            least = min(least, block[column, position])
-            greatest = max(greatest, block[column, position])
+        for position in range(table.shape[1]):
+            least = min(least, table[column, position])
+            greatest = max(greatest, table[column, position])
         box[0, column], box[1, column] = least, greatest
 
 
 @subroutine
-def _within(block: Ints, first: Any, corner: Ints, sign: Any, scratch: Ints) -> Ints:
+def _within(table: Ints, first: Any, corner: Ints, sign: Any, scratch: Ints) -> Ints:
     """The points at or ``UNDER`` a corner, or at or ``OVER`` it, in the columns ``first`` on."""
-    size, kept = block.shape[1], 0
+    size, kept = table.shape[1], 0
     for position in range(size):
         scratch[position] = 0
     for place in range(len(corner)):
-        ranks, bound = block[first + place], corner[place]
+        ranks, bound = table[first + place], corner[place]
         for position in range(size):
             scratch[position] |= sign * (bound - ranks[position])
     for position in range(size):  # without a branch, which would mispredict
@@ -200,11 +203,11 @@ def _within(block: Ints, first: Any, corner: Ints, sign: Any, scratch: Ints) -> 
         scratch[np.uint64(kept)] = position
         kept += inside
     if kept == size:
-        return block
-    chosen = np.empty((len(block), kept), np.int32)
-    for line in range(len(block)):
+        return table
+    chosen = np.empty((len(table), kept), np.int32)
+    for line in range(len(table)):
         for position in range(kept):
-            chosen[line, position] = block[line, np.uint32(scratch[position])]
+            chosen[line, position] = table[line, np.uint32(scratch[position])]
     return chosen
 
 

@@ -33,10 +33,8 @@ class Dominance(Order):
     @classmethod
     def of_rows(cls, columns: list[Ints], group: Ints | None = None) -> tuple["Dominance", Ints]:
         """Merge equal rows, given columns of ranks. Returns the order, and each row's point."""
-        highest = np.array([column.max() for column in columns])
-        columns = [column for column, top in zip(columns, highest, strict=True) if top] or columns[
-            :1
-        ]
+        varying = [column for column in columns if column.any()]
+        columns = varying or columns[:1]
         ranks = np.empty((len(columns[0]), len(columns) + (0 if group is None else 2)), np.int32)
         for position, column in enumerate(columns if group is None else [*columns, group, -group]):
             ranks[:, position] = column
@@ -45,7 +43,7 @@ class Dominance(Order):
             point = reduce(lexical_ranks, columns[::-1], major)
         else:
             scale = np.zeros(ranks.shape[1])
-            scale[: len(columns)] = (highest[highest > 0] + 1.0) ** -2
+            scale[: len(columns)] = [(column.max() + 1.0) ** -2 for column in columns]
             runs = Blocks.single(len(ranks))
             if group is not None:
                 runs = Blocks.of_sizes(group.argsort(), np.unique_counts(group).counts)
@@ -69,7 +67,7 @@ class Dominance(Order):
         arcs = np.empty((min(self.size**2, limits.MAX_CONSTRAINTS + 1), 2), dtype=np.int64)
 
         def fill(points: Ints, cancelled: Mask) -> int:
-            return covers.cover_arcs(self.ranks, points, arcs, cancelled)
+            return covers.cover_arcs(self.ranks, -self.ranks, points, arcs, cancelled)
 
         points = np.arange(self.size)
         large = self.ranks.size >= WORTH_A_THREAD

@@ -33,8 +33,9 @@ def lexical_ranks(major: Ints, minor: Ints) -> Ints:
 def spatial_ranks(ranks: Ints, scale: Floats, rows: Ints, starts: Ints) -> Ints:
     """Number the distinct rows as the leaves of a k-d tree, from low to high.
 
-    Each run ``rows[starts[g]:starts[g + 1]]`` is numbered before the next. Equal values never part
-    at a split, so equal rows get one number, and a row that dominates another gets a higher one.
+    Each run ``rows[starts[g]:starts[g + 1]]`` is numbered before the next, and is shuffled on exit.
+    Equal values never part at a split, so equal rows get one number, and a row that dominates
+    another gets a higher one. ``scale`` weighs each column's variance in the choice of a split.
     """
     number = np.empty(len(rows), np.int64)
     ends = np.empty(len(rows) + 1, np.int64)  # a stack: where the runs still to split end
@@ -46,9 +47,10 @@ def spatial_ranks(ranks: Ints, scale: Floats, rows: Ints, starts: Ints) -> Ints:
             stop = ends[top]
             column, pivot = -1, 0
             step = max((stop - start) // SAMPLE, 1)
-            while column < 0 and step and stop - start > 1:
+            if stop - start > 1:
                 column, pivot = _widest(ranks, scale, rows, start, stop, step)
-                step = 1 if step > 1 else 0  # the sample was all alike: look at every row
+            if column < 0 and step > 1:  # the sample was all alike: look at every row
+                column, pivot = _widest(ranks, scale, rows, start, stop, integer(1))
             if column < 0:
                 for position in range(start, stop):
                     number[rows[position]] = count

@@ -122,7 +122,10 @@ def delete(tree: Tree, slot: int) -> None:
 
 @kernel
 def first_below(ranks: Ints, points: Ints, candidates: Ints, witness: Ints) -> None:
-    """Set ``witness[p]``, for each of the points, to the first candidate at or below it."""
+    """Set ``witness[p]``, for each of the points, to the first candidate at or below it.
+
+    On entry every witness is -1, and so it stays for a point that is above no candidate.
+    """
     tree = pack(ranks, points)
     for candidate in candidates:
         if witness[candidate] >= 0:  # whatever is above it has been claimed with it

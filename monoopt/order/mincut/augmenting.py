@@ -15,51 +15,80 @@ DETOUR = 24
 
 
 class Phase(NamedTuple):
+    """The state of the depth-first search. Its paths run sender, receiver, sender, ..."""
+
     tree: Tree  # of the receivers
     receivers: Ints  # the point in each slot of the tree
     starts: Ints  # per level, its first slot
     current: Ints  # of a sender, the slot to try next, or -1; of a receiver, the incoming arc
-    next_in: Ints
+    next_in: Ints  # per arc, the next one into the same receiver
     newest: Ints  # of a sender, the arc that this phase made to its current slot, or -1
     closed: Mask  # per point, whether it is on the path or leads nowhere
-    path: Ints  # sender, receiver, sender, ...
+    path: Ints
 
 
 @subroutine
-def push(network: Network, view: int, active: Ints, roots: Ints, arcs: Ints, used: int) -> int:
-    """Send flow, highest roots first, given each point's distance to unmet demand as its level.
+def push(network: Network, view: int, active: Ints, sources: Ints, arcs: Ints, used: int) -> int:
+    """Send flow from each of the sources, highest first, and return how many arcs are in use.
 
-    Returns how many of the arcs are now in use.
+    On entry, ``arcs[:used]`` hold the flow, and a point's level is its distance to a deficit. On
+    exit the flow is greater, and no short path is left unless ``arcs`` ran out of room.
     """
-    ranks, side, spare, level = network.ranks[view], network.side, network.spare, network.level
-    receivers, starts = _receivers_by_level(network, view, active)
-    next_in = list_incoming(network, view, active, arcs[:used], integer(2))
-    current, newest = network.first_in, np.empty(len(spare), np.int32)
-    closed, path = np.zeros(len(spare), np.bool_), np.empty(len(starts) + DETOUR, np.int64)
-    phase = Phase(pack(ranks, receivers), receivers, starts, current, next_in, newest, closed, path)
-    for position in range(len(roots) - 1, -1, -1):
-        root = path[0] = upward(roots, view, position)
-        if side[root] != view or spare[root] == 0 or closed[root]:
-            continue
-        depth, closed[root] = integer(0), True
-        while depth >= 0:
-            point = path[depth]
-            farthest = min(level[point] + 1, level[root] + DETOUR - depth - 1)
-            if depth & 1 == 0:
-                ahead = _next_receiver(phase, ranks, point, level[point] - 1, farthest)
-            elif spare[point] == 0:
-                ahead = _next_sender(phase, view, arcs, level, point, farthest)
-                if ahead < 0:
-                    delete(phase.tree, current[path[depth - 1]])
-            elif used + depth >= len(arcs):  # out of room: the next phase has more
-                return used
-            else:
-                depth, used = _augment(phase, view, arcs, used, spare, depth)
-                continue
-            depth += 1 if ahead >= 0 else -1
-            if ahead >= 0:
-                path[depth], closed[ahead] = ahead, True
+    phase = _begin(network, view, active, arcs[:used])
+    for position in range(len(sources) - 1, -1, -1):
+        source = upward(sources, view, position)
+        has_surplus = network.side[source] == view and network.residual[source] > 0
+        if has_surplus and not phase.closed[source]:
+            used, has_room = _drain(network, phase, view, source, arcs, used)
+            if not has_room:  # the next phase gets more
+                break
     return used
+
+
+@subroutine
+def _begin(network: Network, view: int, active: Ints, arcs: Ints) -> Phase:
+    receivers, starts = _receivers_by_level(network, view, active)
+    return Phase(
+        tree=pack(network.ranks[view], receivers),
+        receivers=receivers,
+        starts=starts,
+        current=network.first_in,
+        next_in=list_incoming(network, view, active, arcs, integer(2)),
+        newest=np.empty(len(network.side), np.int32),
+        closed=np.zeros(len(network.side), np.bool_),
+        path=np.empty(len(starts) + DETOUR, np.int64),
+    )
+
+
+@inner
+def _drain(
+    network: Network, phase: Phase, view: int, source: int, arcs: Ints, used: int
+) -> tuple[int, bool]:
+    """Augment along paths from the source, until its surplus is gone or it leads nowhere."""
+    ranks, residual, level, path = network.ranks[view], network.residual, network.level, phase.path
+    path[0], phase.closed[source] = source, True
+    depth = integer(0)
+    while depth >= 0:
+        point = path[depth]
+        at_sender = depth & 1 == 0
+        if not at_sender and residual[point] > 0:  # the path has reached a deficit
+            if used + depth >= len(arcs):
+                return used, False
+            depth, used = _augment(phase, view, arcs, used, residual, depth)
+            continue
+        farthest = min(level[point] + 1, level[source] + DETOUR - depth - 1)
+        if at_sender:
+            ahead = _next_receiver(phase, ranks, point, level[point] - 1, farthest)
+        else:
+            ahead = _next_sender(phase, view, arcs, level, point, farthest)
+        if ahead >= 0:
+            depth += 1
+            path[depth], phase.closed[ahead] = ahead, True
+        else:  # a dead end, which stays closed
+            depth -= 1
+            if not at_sender:
+                delete(phase.tree, phase.current[path[depth]])
+    return used, True
 
 
 @subroutine
@@ -72,8 +101,8 @@ def _receivers_by_level(network: Network, view: int, active: Ints) -> tuple[Ints
     starts = np.zeros(deepest + 4, np.int64)
     for point in active:
         starts[level[point] + 2] += side[point] != view
-    for depth in range(1, len(starts)):
-        starts[depth] += starts[depth - 1]
+    for place in range(1, len(starts)):
+        starts[place] += starts[place - 1]
     receivers = np.empty(starts[-1], np.int64)
     for position in range(len(active)):
         point = upward(active, view, position)
@@ -115,15 +144,18 @@ def _next_sender(
 
 @inner
 def _augment(
-    phase: Phase, view: int, arcs: Ints, used: int, spare: Ints, last: int
+    phase: Phase, view: int, arcs: Ints, used: int, residual: Ints, last: int
 ) -> tuple[int, int]:
-    """Send all that the path can carry. Returns the depth that is still good, and ``used``."""
+    """Send all that the path can carry. Returns the depth that is still good, and ``used``.
+
+    The path's points past that depth are open again on exit.
+    """
     path, current, newest = phase.path, phase.current, phase.newest
-    amount = min(spare[path[0]], spare[path[last]])
+    amount = min(residual[path[0]], residual[path[last]])
     for step in range(1, last, 2):
         amount = min(amount, arcs[current[path[step]], AMOUNT])
-    spare[path[0]] -= amount
-    spare[path[last]] -= amount
+    residual[path[0]] -= amount
+    residual[path[last]] -= amount
     depth = last
     for step in range(last, 0, -2):
         sender, receiver = path[step - 1], path[step]
@@ -135,7 +167,7 @@ def _augment(
             arcs[current[receiver], AMOUNT] -= amount
             if arcs[current[receiver], AMOUNT] == 0:
                 depth = step
-    if spare[path[0]] == 0:
+    if residual[path[0]] == 0:
         depth = -1
     for step in range(depth + 1, last + 1):
         phase.closed[path[step]] = False

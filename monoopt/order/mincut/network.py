@@ -21,9 +21,24 @@ UNREACHED = -1
 class Network(NamedTuple):
     ranks: Ints  # [view, point, column]; negated in the HIGH view
     side: Ints  # per point, the view in which it sends; -1 if its gain is zero
-    spare: Ints  # per point, the gain or loss that no flow has cancelled yet
+    residual: Ints  # per point, the surplus of a sender or the deficit of a receiver
     level: Ints  # per point, its distance in the latest search
     first_in: Ints  # per point, the head of its list of incoming arcs
+
+
+@subroutine
+def new_network(ranks: Ints, points: Ints, gain: Ints) -> Network:
+    """The network on these points, numbered afresh, with no flow yet."""
+    size = len(points)
+    views = np.empty((2, size, ranks.shape[1]), np.int32)
+    side, residual = np.empty(size, np.int8), np.empty(size, np.int64)
+    for point in range(size):
+        for column in range(ranks.shape[1]):
+            views[LOW, point, column] = ranks[points[point], column]
+            views[HIGH, point, column] = -ranks[points[point], column]
+        side[point] = LOW if gain[point] > 0 else HIGH if gain[point] < 0 else -1
+        residual[point] = abs(gain[point])
+    return Network(views, side, residual, np.empty(size, np.int32), np.empty(size, np.int32))
 
 
 @inner
@@ -52,8 +67,16 @@ def list_incoming(network: Network, view: int, active: Ints, arcs: Ints, passes:
 
 @subroutine
 def search(network: Network, view: int, active: Ints, arcs: Ints) -> bool:
-    """Breadth first from the senders with flow to spare. Does it reach any unmet demand?"""
-    ranks, side, spare, level = network.ranks[view], network.side, network.spare, network.level
+    """Breadth first from the senders with a surplus. Returns whether it reaches a deficit.
+
+    On exit, the level of each active point is its distance from those senders, or ``UNREACHED``.
+    """
+    ranks, side, residual, level = (
+        network.ranks[view],
+        network.side,
+        network.residual,
+        network.level,
+    )
     queue, receivers = np.empty(len(active), np.int64), np.empty(len(active), np.int64)
     queued = slots = integer(0)
     for position in range(len(active)):
@@ -62,7 +85,7 @@ def search(network: Network, view: int, active: Ints, arcs: Ints) -> bool:
         if side[point] != view:
             receivers[slots] = point
             slots += 1
-        elif spare[point] > 0:
+        elif residual[point] > 0:
             level[point], queue[queued] = 0, point
             queued += 1
     if queued == 0:
@@ -80,7 +103,7 @@ def search(network: Network, view: int, active: Ints, arcs: Ints) -> bool:
             delete(tree, slot)
             receiver = receivers[slot]
             level[receiver] = level[sender] + 1
-            found |= spare[receiver] > 0
+            found |= residual[receiver] > 0
             arc = network.first_in[receiver]
             while arc >= 0:
                 if level[arcs[arc, view]] == UNREACHED:

@@ -10,7 +10,7 @@ import numpy as np
 from monoopt._utils.arrays import Ints, Mask
 from monoopt._utils.compiled import inner, integer, kernel, subroutine
 from monoopt.order.mincut.augmenting import push
-from monoopt.order.mincut.network import AMOUNT, HIGH, LOW, UNREACHED, Network, search
+from monoopt.order.mincut.network import AMOUNT, HIGH, LOW, UNREACHED, Network, new_network, search
 
 
 @kernel
@@ -26,33 +26,24 @@ def cut_blocks(
 ) -> None:
     """Mark each block's smallest best upper set in ``chosen[0]``, its largest in ``chosen[1]``.
 
-    ``visit`` lists each block's entries in the order in which they first get to send.
+    On entry, a block's gains add up to less than 2 ** 62 in size, and ``visit`` lists its entries
+    from low to high. If it is ``cancelled``, ``chosen`` is not to be read.
     """
     for block in range(len(starts) - 1):
-        start, size = starts[block], starts[block + 1] - starts[block]
-        network = Network(
-            np.empty((2, size, ranks.shape[1]), np.int32),
-            np.empty(size, np.int8),
-            np.empty(size, np.int64),
-            np.empty(size, np.int32),
-            np.empty(size, np.int32),
-        )
-        everyone, senders = np.empty(size, np.int64), np.empty(size, np.int64)
-        for point in range(size):
-            entry = start + point
-            for column in range(ranks.shape[1]):
-                network.ranks[LOW, point, column] = ranks[points[entry], column]
-                network.ranks[HIGH, point, column] = -ranks[points[entry], column]
-            network.side[point] = LOW if gain[entry] > 0 else HIGH if gain[entry] < 0 else -1
-            network.spare[point] = abs(gain[entry])
-            everyone[point], senders[point] = point, visit[entry] - start
+        start, stop = starts[block], starts[block + 1]
+        network = new_network(ranks, points[start:stop], gain[start:stop])
+        everyone, senders = np.empty(stop - start, np.int64), np.empty(stop - start, np.int64)
+        for point in range(stop - start):
+            everyone[point], senders[point] = point, visit[start + point] - start
         arcs = _maximum_flow(network, everyone, senders, cancelled)
         if cancelled[0]:
             return
+        # The smallest set is what a surplus reaches; the largest is what reaches no deficit.
         for view in range(2 if both else 1):
             search(network, view, everyone, arcs)
-            for point in range(size):
-                chosen[view, start + point] = (network.level[point] != UNREACHED) == (view == LOW)
+            for point in everyone:
+                reached = network.level[point] != UNREACHED
+                chosen[view, start + point] = reached if view == LOW else not reached
 
 
 @subroutine
@@ -75,11 +66,7 @@ def _maximum_flow(network: Network, everyone: Ints, senders: Ints, cancelled: Ma
         if not search(network, view, active[:count], arcs[retired:used]):
             break
         view = 1 - view
-        kept = integer(0)
-        for point in active[:count]:
-            active[kept] = point
-            kept += level[point] != UNREACHED
-        count = kept
+        count = _keep_reached(active[:count], level)
         senders = active[:count]
         retired, used = _retire(arcs, retired, used, level)
         if len(arcs) < used + 2 * count:
@@ -89,6 +76,16 @@ def _maximum_flow(network: Network, everyone: Ints, senders: Ints, cancelled: Ma
                     grown[arc, field] = arcs[arc, field]
             arcs = grown
     return arcs[:used]
+
+
+@inner
+def _keep_reached(active: Ints, level: Ints) -> int:
+    """Move the points that the search reached to the front, and count them."""
+    count = 0
+    for point in active:
+        active[count] = point
+        count += level[point] != UNREACHED
+    return count
 
 
 @inner

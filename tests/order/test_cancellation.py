@@ -1,0 +1,34 @@
+"""Ctrl-C, as a real signal, while a kernel is at work."""
+
+import signal
+import threading
+
+import numpy as np
+import pytest
+
+import monoopt as mo
+from monoopt.order.mincut import transport
+
+
+@pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
+def test_ctrl_c_stops_a_cut_before_its_end(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, y = rng.random((200_000, 6)), rng.integers(0, 2, 200_000)
+    small = mo.relabel(X[:500], y[:500]).objective
+    cut_blocks, finished = transport.cut_blocks, []
+
+    def interrupted(*arguments):
+        chosen = arguments[-2]
+        chosen[:] = True  # a cut that runs to its end leaves some of these points out
+        threading.Timer(
+            0.02, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]
+        ).start()
+        cut_blocks(*arguments)
+        finished.append(not chosen.all())
+
+    with monkeypatch.context() as patch:
+        patch.setattr(transport, "cut_blocks", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            mo.relabel(X, y)
+    assert finished == [False]
+    assert mo.relabel(X[:500], y[:500]).objective == small
