@@ -123,6 +123,10 @@ class Order(ABC):
         Without ``both``, only ``smallest`` is to be read.
         """
 
+    @abstractmethod
+    def maximum_flow(self, gain: Ints) -> Flow:
+        """A flow after which no surplus of gain can reach a deficit: the dual of the best set."""
+
     def cover_arcs_within(self, blocks: Blocks) -> Ints:
         """The cover arcs of each block, as pairs of entries."""
         arcs, count = [], 0

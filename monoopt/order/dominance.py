@@ -9,9 +9,10 @@ from monoopt import limits
 from monoopt._utils.arrays import Ints, Mask
 from monoopt._utils.compiled import in_threads, thread_count
 from monoopt.order import covers, tree
-from monoopt.order.base import Blocks, Order, UpperSets
+from monoopt.order.base import Blocks, Flow, Order, UpperSets
 from monoopt.order.layout import lexical_ranks, spatial_ranks
 from monoopt.order.mincut import transport
+from monoopt.order.mincut.network import AMOUNT
 
 WORTH_A_THREAD = 20_000  # ranks (points x columns) in a job; below it, starting one costs more
 _NEVER = np.zeros(1, dtype=bool)
@@ -85,22 +86,31 @@ class Dominance(Order):
         return Dominance.of_rows(ordered, columns[-2] if self.grouped else None)
 
     def best_upper_sets(self, blocks: Blocks, gain: Ints, both: bool = True) -> UpperSets:
+        return self._cut(blocks, gain, both)[0]
+
+    def maximum_flow(self, gain: Ints) -> Flow:
+        sent = self._cut(Blocks.single(self.size), gain, both=False)[1]
+        sent = sent[sent[:, AMOUNT] > 0]
+        return Flow(sent[:, :AMOUNT], sent[:, AMOUNT])
+
+    def _cut(self, blocks: Blocks, gain: Ints, both: bool) -> tuple[UpperSets, Ints]:
+        """The best upper sets and, if there is just one block, the arcs with its flow."""
         chosen = np.empty((2, len(gain)), dtype=bool)
         visit = self._visiting_order(blocks)
 
-        def cut(starts: Ints, cancelled: Mask) -> None:
-            transport.cut_blocks(
+        def cut(starts: Ints, cancelled: Mask) -> Ints:
+            return transport.cut_blocks(
                 self.ranks, blocks.points, starts, gain, visit, both, chosen, cancelled
             )
 
         if len(gain) * self.ranks.shape[1] < WORTH_A_THREAD:
-            cut(blocks.starts, _NEVER)
+            sent = cut(blocks.starts, _NEVER)
         else:
             shares = np.linspace(0, len(gain), 8 * thread_count() + 1)
             ends = np.unique(blocks.starts.searchsorted(shares))
             jobs = [blocks.starts[a : b + 1] for a, b in pairwise(ends)]
-            in_threads(cut, sorted(jobs, key=lambda starts: starts[0] - starts[-1]))
-        return UpperSets(*chosen)
+            sent = in_threads(cut, sorted(jobs, key=lambda starts: starts[0] - starts[-1]))[0]
+        return UpperSets(*chosen), sent
 
     def _visiting_order(self, blocks: Blocks) -> Ints:
         """Each block's entries from low to high, for the greedy first phase of the cut.

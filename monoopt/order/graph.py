@@ -7,7 +7,7 @@ import numpy as np
 from monoopt import limits
 from monoopt._utils.arrays import Ints, ranges
 from monoopt._utils.compiled import kernel
-from monoopt.order.base import Blocks, Order, UpperSets
+from monoopt.order.base import Blocks, Flow, Order, UpperSets
 from monoopt.order.mincut import arcflow
 
 
@@ -63,6 +63,11 @@ class GraphOrder(Order):
 
     def best_upper_sets(self, blocks: Blocks, gain: Ints, both: bool = True) -> UpperSets:
         return arcflow.best_upper_sets(self._arcs_within(blocks), gain)
+
+    def maximum_flow(self, gain: Ints) -> Flow:
+        network = arcflow.ArcNetwork.of(Flow.empty(self.arcs), gain.astype(np.int64))
+        network.maximise()
+        return Flow(self.arcs[network.flow > 0], network.flow[network.flow > 0])
 
     def _arcs_within(self, blocks: Blocks) -> Ints:
         """The arcs that join two entries of one block, as pairs of entries."""

@@ -67,6 +67,19 @@ def test_both_cuts_match_networkx(seed):
     assert np.array_equal(arcflow.best_upper_sets(arcs, gain, any_start), wanted)
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_the_maximum_flow_leaves_the_gain_of_the_best_set(seed):
+    X, directions, sample, rng = random_order(seed, 200)
+    order, below = sample.order, dominance(X[sample.first_row], directions)
+    gain = rng.integers(-3, 4, order.size)
+    best = gain[order.best_upper_sets(Blocks.single(order.size), gain).smallest].sum()
+    for same in (order, GraphOrder(order.size, order.cover_arcs())):
+        flow = same.maximum_flow(gain)
+        assert below[tuple(flow.arcs.T)].all()
+        assert (flow.amounts > 0).all()
+        assert flow.balance(gain).clip(0).sum() == best
+
+
 @pytest.mark.parametrize("seed", [2, 11, 13, 17])
 def test_the_cut_without_arcs_matches_the_cut_on_arcs_on_large_tables(seed):
     *_, sample, rng = random_order(seed, 12_000)

@@ -23,12 +23,14 @@ def cut_blocks(
     both: bool,
     chosen: Mask,
     cancelled: Mask,
-) -> None:
+) -> Ints:
     """Mark each block's smallest best upper set in ``chosen[0]``, its largest in ``chosen[1]``.
 
     On entry, a block's gains add up to less than 2 ** 62 in size, and ``visit`` lists its entries
-    from low to high. If it is ``cancelled``, ``chosen`` is not to be read.
+    from low to high. If it is ``cancelled``, ``chosen`` is not to be read. Returns the last
+    block's maximum flow, as rows (low entry, high entry, amount).
     """
+    arcs = np.empty((0, 3), np.int64)
     for block in range(len(starts) - 1):
         start, stop = starts[block], starts[block + 1]
         network = new_network(ranks, points[start:stop], gain[start:stop])
@@ -37,13 +39,14 @@ def cut_blocks(
             everyone[point], senders[point] = point, visit[start + point] - start
         arcs = _maximum_flow(network, everyone, senders, cancelled)
         if cancelled[0]:
-            return
+            break
         # The smallest set is what a surplus reaches; the largest is what reaches no deficit.
         for view in range(2 if both else 1):
             search(network, view, everyone, arcs)
             for point in everyone:
                 reached = network.level[point] != UNREACHED
                 chosen[view, start + point] = reached if view == LOW else not reached
+    return arcs
 
 
 @subroutine
