@@ -7,8 +7,8 @@ from typing import Any
 
 from monoopt._utils.parameters import whole_number
 from monoopt.inspection.notation import Latex, Text
-from monoopt.solvers import Formulation
 from monoopt.solvers.compiler import Listing, compile_model
+from monoopt.solvers.formulation import Formulation, formulation_of
 
 
 def show(model: Any, rows: int = 5) -> None:
@@ -53,10 +53,10 @@ class Description:
 
     def __init__(self, listed: Listing, rows: int) -> None:
         self._listed, self._program, self._rows = listed, compile_model(listed), rows
-        formulation = Formulation.of(listed.model)
+        formulation = formulation_of(listed.model) or Formulation()
         sizes = f"variables: {len(listed.variables):,}, constraints: {len(listed.constraints):,}"
         lines = [formulation.title, f"{self._problem_class()}, {sizes}", *formulation.notes]
-        if formulation.is_edited(listed):
+        if formulation_of(listed.model) and formulation.as_built.is_edited(listed.model, listed):
             lines.append(
                 "edited after the reduction: solve will refuse it"
                 if formulation.reduced

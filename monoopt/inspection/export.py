@@ -13,8 +13,9 @@ from pyomo.repn.plugins.lp_writer import LPWriter
 
 from monoopt._utils.atomic import replacing
 from monoopt.errors import InputError
-from monoopt.solvers import Formulation, Session
+from monoopt.solvers import Session
 from monoopt.solvers.compiler import Listing, compile_model
+from monoopt.solvers.formulation import check_reductions, formulations, integer_columns
 from monoopt.solvers.program import Outcome, Program
 
 LONGEST_NAME = 90  # CBC's limit, less what Pyomo adds to the name of a row
@@ -45,14 +46,15 @@ def write(model: Any, path: str | os.PathLike[str], *, quadratic: bool = False) 
 
 def _writable(listed: Listing, quadratic: bool) -> Any:
     """The model itself if the format can hold it, else an equivalent copy."""
-    formulation, program = Formulation.of(listed.model), compile_model(listed)
-    formulation.check(listed)
+    check_reductions(listed)
+    program = compile_model(listed)
     if quadratic and program.curves is not None and program.curves.is_log.any():
         raise InputError("An LP file cannot hold logarithms; leave out quadratic=True.")
-    curved, edited = program.curves is not None and not quadratic, formulation.is_edited(listed)
+    curved = program.curves is not None and not quadratic
+    edited = any(f.as_built.is_edited(block, listed) for block, f in formulations(listed.model))
     if not curved and not edited and re.fullmatch(r"\w+", listed.model.name, re.ASCII):
         return listed.model
-    copy = listed.copy(formulation.integer_columns(listed) & edited)
+    copy = listed.copy(integer_columns(listed) & edited)
     copy.model.name = "monoopt"  # it goes into a comment, which other text could close
     if curved:
         _linearise(copy, program, Session(listed.model).tangents())

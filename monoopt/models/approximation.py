@@ -57,6 +57,6 @@ def approximation_model(thresholds: Thresholds, loss: Floats) -> pyo.ConcreteMod
         title="Monotone approximation (3.11)",
         notes=thresholds.notes(),
         answers={"labels": lambda s: thresholds.read_classes(s.values(s.model.d), "label")},
-        integral=("d",),
+        integral=[d],
         reduced=thresholds.reduced,
     ).attach(model)

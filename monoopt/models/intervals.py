@@ -57,6 +57,6 @@ def interval_loss(
             "lower": lambda s: thresholds.read_classes(s.values(s.model.l), "lower"),
             "upper": lambda s: thresholds.read_classes(s.values(s.model.u), "upper"),
         },
-        integral=("l", "u"),
+        integral=[model.l, model.u],
         reduced=reduce,
     ).attach(model)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
+from pyomo.common.modeling import unique_component_name
 from pyomo.core.base.component import ActiveComponent
 from pyomo.core.expr import numeric_expr
 from pyomo.core.expr.relational_expr import InequalityExpression
@@ -13,6 +14,7 @@ from scipy.sparse import csr_array
 
 from monoopt._utils.arrays import Mask
 from monoopt.errors import InputError, listing
+from monoopt.solvers.implicit import ImplicitOrder
 from monoopt.solvers.program import Curves, Program, Rows
 
 _UNDERSTOOD = (pyo.Block, pyo.Constraint, pyo.Objective, pyo.Suffix)
@@ -20,23 +22,57 @@ _ELSEWHERE = "Name a solver that can take it, such as ipopt or scip."
 
 
 class Listing:
-    """A model's variables, active constraints and objective, each with its number."""
+    """A model's variables, active constraints and objective, each with its number.
+
+    Implicit orders are kept apart, in ``implicit``, until `expand` lists their constraints.
+    """
 
     def __init__(self, model: Any) -> None:
         if not isinstance(model, pyo.Block) or not model.is_constructed():
             raise InputError(f"Expected a concrete Pyomo model, not {type(model).__name__}.")
-        objectives = _members(model, pyo.Objective)
+        objectives = active_members(model, pyo.Objective)
         if len(objectives) != 1:
             raise InputError(f"The model must have one active objective, not {len(objectives)}.")
         self.model, self.objective = model, objectives[0]
         self.sign = 1 if self.objective.sense == pyo.minimize else -1
-        self.variables = _members(model, pyo.Var)
-        self.constraints = _members(model, pyo.Constraint)
+        self.variables = active_members(model, pyo.Var)
+        constraints = active_members(model, pyo.Constraint)
+        self.constraints = [row for row in constraints if type(row) is not ImplicitOrder]
+        self.implicit = [row for row in constraints if type(row) is ImplicitOrder]
+        self.included: list[tuple[Any, Any]] = []  # blocks, each with the order that it stands for
         self.column = {id(variable): place for place, variable in enumerate(self.variables)}
 
+    def expand(self) -> None:
+        """List the constraints of the implicit orders, after the model's own."""
+        for order in self.implicit:
+            self.include(order.explicit(), in_place_of=order)
+        self.implicit = []
+
+    def include(self, block: Any, in_place_of: Any = None) -> None:
+        """List a block that is apart from the model, so that the model itself stays as it is."""
+        self.included.append((block, in_place_of))
+        self.constraints += active_members(block, pyo.Constraint)
+        for variable in active_members(block, pyo.Var):
+            self.column[id(variable)] = len(self.variables)
+            self.variables.append(variable)
+
+    def declared_constraints(self) -> list[Any]:
+        """The active constraints as they stand in the model, with each implicit order as one."""
+        added = {
+            id(row) for block, _ in self.included for row in active_members(block, pyo.Constraint)
+        }
+        expanded = [order for _, order in self.included if order is not None]
+        return [row for row in self.constraints if id(row) not in added] + self.implicit + expanded
+
     def copy(self, integer: Mask) -> "Listing":
-        """A clone of the model, in which these further variables are declared integer."""
-        copy = Listing(self.model.clone())
+        """A clone of all that is listed, in which these further variables are declared integer."""
+        clones: dict[Any, Any] = {}
+        model = self.model.clone(clones)
+        for block, order in self.included:
+            model.add_component(unique_component_name(model, "explicit"), block.clone(clones))
+            if order is not None:
+                clones[id(order)].deactivate()
+        copy = Listing(model)
         for column in integer.nonzero()[0]:
             variable = copy.variables[column]
             variable.bounds, variable.domain = variable.bounds, pyo.Integers
@@ -51,7 +87,7 @@ class Listing:
             ) from None
 
 
-def _members(model: Any, kind: Any) -> list[Any]:
+def active_members(model: Any, kind: Any) -> list[Any]:
     """The active parts of one kind; three times as fast as ``component_data_objects``."""
     families = model.component_objects(kind, active=True)
     found = {id(part): part for family in families for part in family.values() if part.active}

@@ -15,7 +15,11 @@ from monoopt._utils.parameters import between
 from monoopt.errors import InfeasibleError, InputError, SolverError, TimeLimitError, UnboundedError
 from monoopt.solvers import external, precision, tangents
 from monoopt.solvers.compiler import Listing, compile_model, compile_rows
-from monoopt.solvers.formulation import Formulation
+from monoopt.solvers.formulation import (
+    check_reductions,
+    integer_columns,
+    keep_scaled_variables_whole,
+)
 from monoopt.solvers.program import Outcome, Program, Request, Rows, spread
 from monoopt.solvers.registry import SOLVERS, choose_solver, solve_directly
 from monoopt.solvers.scaling import Scaled
@@ -76,12 +80,13 @@ class Session:
         if not isinstance(options, Mapping | None):
             raise InputError(f"options must map names to values, not be {type(options).__name__}.")
         self._listed = listed = Listing(model)
-        formulation = Formulation.of(model)
-        formulation.check(listed)
+        check_reductions(listed)
+        listed.expand()
+        keep_scaled_variables_whole(listed)
         decided = all(variable.fixed for variable in listed.variables)
         solver = "none" if decided and solver == "auto" else choose_solver(solver)
         self._request = Request(solver, time_limit, options or {}, verbose)
-        self._integer = formulation.integer_columns(listed)
+        self._integer = integer_columns(listed)
         self._highs: Any = None
         self._scaled: Scaled
         self._added: list[Rows] = []
@@ -110,11 +115,17 @@ class Session:
             precision.check_objective(self._program, outcome.x)
             objective = self._program.objective(outcome.x)
         solution = Solution(
-            self._listed, outcome, self._listed.sign * objective + 0.0, request.solver, fractional
+            self._listed,
+            outcome.x,
+            outcome.duals,
+            objective=self._listed.sign * objective + 0.0,
+            solver=request.solver,
+            gap=outcome.gap,
+            integer=fractional,
         )
         if self._program is None:
             solution.load()
-            solution.objective = float(pyo.value(self._listed.objective))
+            solution.objective = solution.bound = float(pyo.value(self._listed.objective))
         return solution
 
     def tangents(self) -> Outcome:

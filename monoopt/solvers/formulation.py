@@ -1,69 +1,132 @@
-"""What a model factory tells the dispatcher about its model."""
+"""What a model factory tells `solve` about its model, which may be a block of a larger one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from operator import is_
 from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
 
-from monoopt._utils.arrays import Mask
+from monoopt._utils.arrays import Floats, Mask
 from monoopt.errors import InputError
 from monoopt.solvers.compiler import Listing
+from monoopt.solvers.edits import AsBuilt
 
 
 @dataclass(eq=False)
 class Formulation:
-    """Kept as ``model.formulation``. A Pyomo model without one solves just as well."""
+    """What a factory says of its model. A Pyomo model without one solves just as well.
+
+    It is kept as ``model.formulation``, and stays with the model when that is cloned, pickled or
+    made a block of another.
+
+    Parameters
+    ----------
+    title : str
+        The first line that `show` prints.
+    notes : sequence of str
+        Further lines for `show`.
+    answers : dict
+        For each attribute that the solution is to have, a function from the solution to its value.
+        To hand it a component, use ``functools.partial(function, model.x)``: unlike a lambda, that
+        follows the component into a clone, and can be pickled.
+    integral : sequence of Pyomo variables
+        Families that are declared continuous, but must end as whole numbers.
+    reduced : bool
+        Whether variables were left out by an argument that holds only for the model as built.
+    formulas : dict
+        LaTeX for the constraints and objectives that `latex` would not print well, by name.
+    """
 
     title: str = "Pyomo model"
-    notes: tuple[str, ...] = ()  # plain lines for `show`
-    answers: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)  # of a `Solution`
-    integral: tuple[str, ...] = ()  # variables that are relaxed, but must end as whole numbers
-    reduced: bool = False  # if so, the model is valid only as it was built
-    _as_built: tuple[list[Any], list[Any]] | None = field(default=None, repr=False)
-
-    @classmethod
-    def of(cls, model: Any) -> "Formulation":
-        found = getattr(model, "formulation", None)
-        return found if isinstance(found, cls) else cls()
+    notes: Sequence[str] = ()
+    answers: Mapping[str, Callable[[Any], Any]] = field(default_factory=dict)
+    integral: Sequence[Any] = ()
+    reduced: bool = False
+    formulas: Mapping[str, str] = field(default_factory=dict)
+    as_built: AsBuilt = field(init=False, repr=False)
 
     def attach(self, model: Any) -> Any:
-        """Put this on a finished model, and return the model."""
-        self._as_built = _state(Listing(model))
+        """Put this on a finished model, and return the model.
+
+        If the model was begun by another factory, that one's notes and answers are kept as well.
+        """
+        earlier = formulation_of(model)
+        if earlier is not None:
+            self.notes = (*earlier.notes, *self.notes)
+            self.answers = {**earlier.answers, **self.answers}
+            self.integral = (*earlier.integral, *self.integral)
+            self.reduced |= earlier.reduced
+        # To record the model anew would hide the edits made since its reduction.
+        self.as_built = earlier.as_built if earlier and earlier.reduced else AsBuilt(model)
         model.formulation = self
         return model
 
-    def integer_columns(self, listed: Listing) -> Mask:
-        """The variables that must end as whole numbers, declared so or not."""
-        integer = np.array([variable.is_integer() for variable in listed.variables], dtype=bool)
-        for name in self.integral:
-            integer[listed.columns(listed.model.component(name).values())] = True
-        return integer
 
-    def is_edited(self, listed: Listing) -> bool:
-        if self._as_built is None:
-            return False
-        (expressions, settings), (built_expressions, built_settings) = (
-            _state(listed),
-            self._as_built,
-        )
-        return settings != built_settings or not all(map(is_, expressions, built_expressions))
+def formulation_of(block: Any) -> Formulation | None:
+    found = vars(block).get("formulation")
+    return found if isinstance(found, Formulation) else None
 
-    def check(self, listed: Listing) -> None:
-        """Refuse a model whose reduction an edit may have made wrong."""
-        if self.reduced and self.is_edited(listed):
+
+def formulations(model: Any) -> list[tuple[Any, Formulation]]:
+    """Each active block that a factory built, the model itself included, with its formulation."""
+    blocks = model.block_data_objects(active=True)
+    return [(block, found) for block in blocks if (found := formulation_of(block))]
+
+
+def check_reductions(components: Listing) -> None:
+    """Refuse a model in which an edit may have made a reduction wrong."""
+    for block, formulation in formulations(components.model):
+        if formulation.reduced and formulation.as_built.is_edited(block, components):
+            which = "This model" if block is components.model else f"The block {block.name}"
             raise InputError(
-                "This model was built with reduce=True and then edited. The reduction fixed its "
+                f"{which} was built with reduce=True and then edited. The reduction fixed its "
                 "variables for the problem as it stood, so the answer could be wrong. Build it "
                 "with reduce=False and make the same edits."
             )
 
 
-def _state(listed: Listing) -> tuple[list[Any], list[Any]]:
-    """The expressions, which an edit replaces by other objects, and the settings."""
-    expressions = [part.expr for part in (listed.objective, *listed.constraints)]
-    variables = [(v.fixed, v.bounds, v.is_integer()) for v in listed.variables]
-    kinds = listed.model.collect_ctypes(active=True) - {pyo.Expression, pyo.Param, pyo.Suffix}
-    return expressions, [len(expressions), listed.sign, kinds, variables]
+def integer_columns(components: Listing) -> Mask:
+    """The variables that must end as whole numbers, declared so or not."""
+    integer = np.array([variable.is_integer() for variable in components.variables], dtype=bool)
+    columns = components.columns(_integral_variables(components.model))
+    integer[columns] |= scaling_factors(components)[columns] == 1
+    return integer
+
+
+def built_by_factory(components: Listing) -> Mask:
+    """For each listed constraint, whether it is a factory's own and not the user's."""
+    built = [found.as_built for _, found in formulations(components.model)]
+    own = {id(row) for as_built in built for row in as_built.constraints}
+    users = {id(row) for row in components.declared_constraints()} - own
+    return np.array([id(row) not in users for row in components.constraints], dtype=bool)
+
+
+def scaling_factors(components: Listing) -> Floats:
+    """What Pyomo's transformation ``core.scale_model`` multiplied each variable by, else 1."""
+    factors = np.ones(len(components.variables))
+    for block in components.model.block_data_objects(active=True):
+        for member, factor in vars(block).get("component_scaling_factor_map", {}).items():
+            if member.ctype is pyo.Var:
+                factors[components.columns([member])] *= factor
+    return factors
+
+
+def keep_scaled_variables_whole(components: Listing) -> None:
+    """Tie each integral variable that ``core.scale_model`` multiplied to a new integer one."""
+    factors = scaling_factors(components)
+    if (factors == 1).all():
+        return
+    ties = pyo.ConcreteModel()
+    ties.unscaled = pyo.VarList(domain=pyo.Integers)
+    ties.whole = pyo.ConstraintList()
+    for column in components.columns(_integral_variables(components.model)):
+        if (factor := float(factors[column])) != 1:
+            ties.whole.add(components.variables[column] == factor * ties.unscaled.add())
+    components.include(ties)
+
+
+def _integral_variables(model: Any) -> list[Any]:
+    families = [family for _, found in formulations(model) for family in found.integral]
+    kept = [family for family in families if family.parent_block() is not None]
+    return [variable for family in kept for variable in family.values()]

@@ -1,18 +1,17 @@
 """What `solve` returns."""
 
-from contextlib import suppress
+from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyomo.environ as pyo
 
 from monoopt._utils.arrays import Floats
-from monoopt.errors import InputError, SolverError
+from monoopt.errors import InputError, MonooptError, SolverError, first_few
 from monoopt.results import Report
 from monoopt.solvers.compiler import Listing
-from monoopt.solvers.formulation import Formulation
-from monoopt.solvers.program import Outcome
+from monoopt.solvers.formulation import Formulation, formulations, scaling_factors
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,40 +19,130 @@ if TYPE_CHECKING:
 INTEGER_NOTE = "the linear relaxation was fractional, so this is the integer optimum"
 
 
+class _Answers(NamedTuple):
+    """What was read from one factory's block. An answer that it lacks is kept as the error."""
+
+    block: Any
+    edited: bool
+    by_name: dict[str, Any]
+
+
 class Solution(Report):
     """The optimum of a model, the same in form on every solver.
 
-    It has ``objective`` and ``solver``; ``gap``, the relative gap that tangent cuts left, else 0;
-    and ``integer``, true if the relaxation was fractional and the integer optimum was found
-    instead. The model's factory adds its answers: ``labels``, ``fitted``, ``probabilities``,
+    It is a snapshot: nothing that is done to the model later changes it. Besides the attributes
+    below it has the answers of the model's factory: ``labels``, ``fitted``, ``probabilities``,
     ``lower`` and ``upper``, or ``weights``.
+
+    Attributes
+    ----------
+    objective : float
+        The value of the objective.
+    bound, gap : float
+        The best objective that the solver could not rule out, and the relative distance to it.
+    solver : str
+        The solver that was used.
+    integer : bool
+        Whether the relaxation was fractional, so that an integer program was solved.
+    edited : bool
+        Whether the model differed from what its factory built.
     """
 
     def __init__(
-        self, listed: Listing, outcome: Outcome, objective: float, solver: str, integer: bool
+        self,
+        components: Listing,
+        x: Floats,
+        duals: Floats | None,
+        *,
+        objective: float,
+        solver: str,
+        bound: float | None = None,
+        gap: float = 0.0,
+        integer: bool = False,
+        relaxed: bool = False,
     ) -> None:
-        self.model, self.objective, self.solver = listed.model, objective, solver
-        self.gap, self.integer = float(outcome.gap), integer
-        self._listed, self._outcome = listed, outcome
-        self._answers = Formulation.of(self.model).answers
+        self.model = components.model
+        self.objective = objective
+        self.bound = objective if bound is None else bound
+        self.gap = float(gap)
+        self.solver = solver
+        self.integer = integer
+        self.relaxed = relaxed
+        self._variables = list(components.variables)
+        self._constraints = list(components.constraints)
+        self._included = list(components.included)
+        self._x = x.copy()
+        self._duals = None if duals is None else components.sign * duals + 0.0
+        self._blocks: list[_Answers] = []
+        for block, formulation in formulations(self.model):
+            self._read_answers(block, formulation, components)
+
+    def _read_answers(self, block: Any, formulation: Formulation, components: Listing) -> None:
+        # A reduced model that was edited is refused before it is solved.
+        edited = not formulation.reduced and formulation.as_built.is_edited(block, components)
+        answers = _Answers(block, edited, {})
+        self._blocks.append(answers)
+        unscaled = self.of(block)
+        unscaled._x = self._x / scaling_factors(components)
+        for name, read in formulation.answers.items():
+            try:
+                answers.by_name[name] = read(unscaled)
+            except MonooptError as error:
+                answers.by_name[name] = error.with_traceback(None)
+
+    def of(self, block: Any) -> "Solution":
+        """The same solution, with the answers of a factory's model that is a block of this one."""
+        if not any(answers.block is block for answers in self._blocks):
+            raise InputError("of takes a block of the solved model that a factory built.")
+        view = copy(self)
+        view.model = block
+        return view
+
+    @property
+    def _answers(self) -> _Answers:
+        own = (answers for answers in self._blocks if answers.block is self.model)
+        return next(own, _Answers(self.model, False, {}))
+
+    @property
+    def edited(self) -> bool:
+        return self._answers.edited
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in self._answers:
-            raise AttributeError(f"The solution of this model has no {name!r}.")
-        answer = vars(self)[name] = self._answers[name](self)
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name not in self._answers.by_name:
+            holders = [answers.block.name for answers in self._blocks if name in answers.by_name]
+            hint = f" Ask solution.of(block), for {first_few(holders)}." if holders else ""
+            raise AttributeError(f"The solution of this model has no {name!r}.{hint}")
+        answer = self._answers.by_name[name]
+        if isinstance(answer, MonooptError):
+            raise answer
         return answer
 
     def __dir__(self) -> list[str]:
-        return sorted({*super().__dir__(), *self._answers})
+        return sorted({*super().__dir__(), *self._answers.by_name})
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Objects get new ids when they are unpickled, so the look-ups by id are made again."""
+        return {name: value for name, value in vars(self).items() if not name.endswith("_by_id")}
 
     @cached_property
-    def edited(self) -> bool:
-        """Whether the model differs from what its factory built."""
-        return Formulation.of(self.model).is_edited(self._listed)
+    def _column_by_id(self) -> dict[int, int]:
+        return {id(variable): column for column, variable in enumerate(self._variables)}
+
+    @cached_property
+    def _row_by_id(self) -> dict[int, int]:
+        return {id(constraint): row for row, constraint in enumerate(self._constraints)}
 
     def values(self, variables: Any) -> Floats:
         """The values of a family of variables, in the order of its index."""
-        return self._outcome.x[self._listed.columns(variables.values())]
+        if getattr(variables, "ctype", None) is not pyo.Var:
+            raise InputError("values takes a variable of the model, or a family of them.")
+        members = variables.values() if variables.is_indexed() else [variables]
+        try:
+            return self._x[[self._column_by_id[id(variable)] for variable in members]]
+        except KeyError:
+            raise _not_solved(variables) from None
 
     def dual(self, constraint: Any) -> Any:
         """The dual of a constraint, or for a family a dict by index.
@@ -64,22 +153,25 @@ class Solution(Report):
         """
         if getattr(constraint, "ctype", None) is not pyo.Constraint:
             raise InputError("dual takes a constraint of the model, or a family of them.")
-        if constraint.is_indexed():
-            return {index: self.dual(row) for index, row in constraint.items() if row.active}
-        if id(constraint) not in self._duals:
-            raise InputError(f"{constraint.name} was not part of the model that was solved.")
-        return self._duals[id(constraint)]
-
-    @cached_property
-    def _duals(self) -> dict[int, float]:
-        if self._outcome.duals is None:
-            raise SolverError(f"{self.solver} gave no duals for this integer program.")
-        duals = self._listed.sign * self._outcome.duals + 0.0
-        return dict(zip(map(id, self._listed.constraints), duals.tolist(), strict=False))
+        if self._duals is None:
+            raise SolverError(f"{self.solver} gave no duals for this model.")
+        for block, order in self._included:
+            if order is constraint:
+                constraint = block.component(order.local_name)
+        members = dict(constraint.items()) if constraint.is_indexed() else {None: constraint}
+        rows = {index: self._row_by_id.get(id(member)) for index, member in members.items()}
+        rows = {index: row for index, row in rows.items() if row is not None}
+        if not rows and (not constraint.is_indexed() or any(m.active for m in members.values())):
+            raise _not_solved(constraint)
+        duals = self._duals[list(rows.values())]
+        if np.isnan(duals).any():
+            raise SolverError(f"{self.solver} gave no duals for {constraint.name}.")
+        by_index = dict(zip(rows, duals.tolist(), strict=True))
+        return by_index if constraint.is_indexed() else by_index[None]
 
     def load(self) -> None:
         """Write the values into the model's variables, where ``pyo.value`` finds them."""
-        for variable, value in zip(self._listed.variables, self._outcome.x.tolist(), strict=True):
+        for variable, value in zip(self._variables, self._x.tolist(), strict=True):
             if not variable.fixed:
                 variable.set_value(value, skip_validation=True)
 
@@ -88,13 +180,19 @@ class Solution(Report):
         return {**figures, "note": INTEGER_NOTE} if self.integer else figures
 
     def to_frame(self) -> "pd.DataFrame":
+        """The factory's answers, if they make one table; or else the value of every variable."""
         import pandas as pd
 
-        answers = {}
-        with suppress(InputError):  # an edit can leave a model without its factory's answers
-            answers = {name: getattr(self, name) for name in self._answers}
-        if not answers:
-            names = [variable.name for variable in self._listed.variables]
-            return pd.DataFrame({"value": self._outcome.x}, index=names)
+        answers = self._answers.by_name
         tables = [answer for answer in answers.values() if np.ndim(answer) == 2]
-        return pd.DataFrame(tables[0] if tables else answers)
+        shapes = {np.shape(answer) for answer in answers.values()}
+        if tables:
+            return pd.DataFrame(tables[0])
+        if len(shapes) == 1 and shapes != {()}:
+            return pd.DataFrame(answers)
+        names = [variable.name for variable in self._variables]
+        return pd.DataFrame({"value": self._x}, index=names)
+
+
+def _not_solved(component: Any) -> InputError:
+    return InputError(f"{component.name} was not part of the model that was solved.")

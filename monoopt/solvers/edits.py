@@ -1,0 +1,110 @@
+"""Whether a factory's model still poses the problem that it was built for."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from operator import attrgetter, is_
+from typing import Any
+
+import pyomo.environ as pyo
+from pyomo.core.base.component import ActiveComponent
+from pyomo.core.expr.numeric_expr import SumExpression
+from pyomo.core.expr.numvalue import native_types
+
+from monoopt.solvers.compiler import Listing, active_members
+
+_ORDINARY = (pyo.Block, pyo.Constraint, pyo.Objective, pyo.Suffix)
+
+# What an edit replaces. The public properties compute these anew, at twenty times the cost.
+_OF_VARIABLE = attrgetter("_lb", "_ub", "_domain", "_fixed")
+_OF_CONSTRAINT = attrgetter("_expr")
+
+
+class AsBuilt:
+    """The variables, constraints and objectives of a model, as its factory left them."""
+
+    def __init__(self, model: Any) -> None:
+        self.variables = active_members(model, pyo.Var)
+        self.constraints = active_members(model, pyo.Constraint)
+        self.objectives = active_members(model, pyo.Objective)
+        self.contents = self._contents()
+
+    def is_edited(self, block: Any, whole: Listing) -> bool:
+        """Whether ``block``, within the model that is solved, poses another problem by now.
+
+        The rest of that model may hold anything that has no bearing on the block.
+        """
+        own = set(map(id, self.constraints))
+        constraints = whole.declared_constraints()
+        others = [row for row in constraints if id(row) not in own]
+        if len(constraints) - len(others) != len(own):
+            return True
+        if any(_mentions(_OF_CONSTRAINT(row), block) for row in others):
+            return True
+        return (
+            not self._keeps_objective(block, whole.objective)
+            or not _same(self.contents, self._contents())
+            or _holds_special_constraints(whole.model)
+        )
+
+    def _contents(self) -> list[Any]:
+        return [
+            *chain.from_iterable(map(_OF_VARIABLE, self.variables)),
+            *map(_OF_CONSTRAINT, self.constraints),
+            *chain.from_iterable((goal.expr, int(goal.sense)) for goal in self.objectives),
+        ]
+
+    def _keeps_objective(self, block: Any, objective: Any) -> bool:
+        """Whether the objective is the block's own, alone or plus terms that ignore the block."""
+        if len(self.objectives) != 1:
+            return False
+        own = self.objectives[0]
+        terms = [term for term in _terms(objective, own) if _mentions(term, block)]
+        return len(terms) == 1 and terms[0] is own and objective.sense == own.sense
+
+
+def _same(before: list[Any], after: list[Any]) -> bool:
+    """Expressions must be the same objects; numbers, which pickling copies, need only be equal."""
+    return all(map(is_, before, after)) or all(
+        old is new or (type(old) in native_types and type(new) in native_types and old == new)
+        for old, new in zip(before, after, strict=True)
+    )
+
+
+def _terms(expression: Any, kept_whole: Any) -> Iterator[Any]:
+    """The terms of a sum, and of the sums and named expressions within it."""
+    named = type(expression) not in native_types and expression.is_named_expression_type()
+    if expression is not kept_whole and (named or type(expression) is SumExpression):
+        for term in expression.args:
+            yield from _terms(term, kept_whole)
+    else:
+        yield expression
+
+
+def _mentions(expression: Any, block: Any) -> bool:
+    """Whether a variable or a named expression of the block occurs in an expression.
+
+    The latter counts too, since a reduction may have left only a constant in it.
+    """
+    waiting = [expression]
+    while waiting:
+        node = waiting.pop()
+        if type(node) in native_types:
+            continue
+        is_member = node.is_variable_type() or node.is_named_expression_type()
+        if is_member and any(parent is block for parent in _blocks_around(node)):
+            return True
+        if node.is_expression_type():
+            waiting.extend(node.args)
+    return False
+
+
+def _blocks_around(component: Any) -> Iterable[Any]:
+    """The block that holds a component, the block that holds that one, and so on."""
+    while (component := component.parent_block()) is not None:
+        yield component
+
+
+def _holds_special_constraints(model: Any) -> bool:
+    """Disjunctions, ordered sets and the like, whose bearing on a block is not looked into."""
+    kinds = model.collect_ctypes(active=True)
+    return any(issubclass(kind, ActiveComponent) and kind not in _ORDINARY for kind in kinds)
