@@ -6,6 +6,7 @@ from . import plot as plot
 from . import roughsets as roughsets
 from . import rules as rules
 from .auditing import audit as audit
+from .data.declarations import column as column
 from .errors import DirectionWarning as DirectionWarning
 from .errors import InfeasibleError as InfeasibleError
 from .errors import InputError as InputError
@@ -15,6 +16,7 @@ from .errors import SolverError as SolverError
 from .errors import SolverUnavailableError as SolverUnavailableError
 from .errors import TimeLimitError as TimeLimitError
 from .errors import UnboundedError as UnboundedError
+from .errors import UnknownValueWarning as UnknownValueWarning
 from .estimators.domlem import DomLEMClassifier as DomLEMClassifier
 from .estimators.isotonic import IsotonicClassifier as IsotonicClassifier
 from .estimators.isotonic import IsotonicRegressor as IsotonicRegressor

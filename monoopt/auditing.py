@@ -128,7 +128,8 @@ class Audit(Report):
     @cached_property
     def _counter_examples(self) -> Ints:
         labels, (lower, upper) = self._sample.labels, self._bounds
-        above, below = witnesses(self._sample)
+        sample = self._sample
+        above, below = witnesses(sample.order, sample.point, labels, sample.weights)
         return np.where(
             self._inconsistent, np.where(labels - lower >= upper - labels, above, below), -1
         )

@@ -5,8 +5,6 @@ each suspect is then tried on pairs of comparable rows, where no monotone effect
 A wide table has too few such pairs; there a large effect must outlast a fit of those curves.
 """
 
-import inspect
-import warnings
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -14,7 +12,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Array, Floats, Ints
 from monoopt.data import Sample
-from monoopt.errors import DirectionWarning, Parameter, first_few
+from monoopt.errors import DirectionWarning, Parameter, first_few, warn_caller
 from monoopt.order.layout import dense_ranks, lexical_ranks
 
 FEWEST_ROWS = 20
@@ -51,9 +49,6 @@ def warn_if_contradicted(sample: Sample, y: Array) -> None:
     names = contradicted_columns(sample, y)
     if not names:
         return
-    frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__name__", "").split(".")[0] in ("monoopt", "sklearn"):
-        frame, level = frame.f_back, level + 1
     warning = DirectionWarning(
         f"The data contradict the direction of column{'s' * (len(names) > 1)} "
         f"{first_few(names, most=12)}: with the other columns held equal, ",
@@ -61,7 +56,7 @@ def warn_if_contradicted(sample: Sample, y: Array) -> None:
         " falls where it is declared to rise. Reverse the direction, or leave the column out.",
         column=names[0],
     )
-    warnings.warn(warning, stacklevel=level)
+    warn_caller(warning)
 
 
 def contradicted_columns(sample: Sample, y: Array) -> list[Hashable]:
@@ -91,16 +86,11 @@ def contradicted_columns(sample: Sample, y: Array) -> list[Hashable]:
 
 def _read_rows(sample: Sample, y: Array, rows: Ints) -> _Table:
     ordered, group = [], np.zeros(len(rows), dtype=np.int64)
-    for column, cells in zip(sample.schema.columns, sample.cells, strict=True):
-        values, missing = cells.values[rows], cells.missing[rows]
-        if missing.any():
-            group = lexical_ranks(group, missing.astype(np.int64))
-            values = np.zeros(len(rows)) if missing.all() else values
-            values[missing] = values[missing.argmin()]
-        if column.direction:
-            ordered.append(0.5 + column.direction * (_quantiles(values) - 0.5))
-        else:
-            group = lexical_ranks(group, dense_ranks(values))
+    for ranks in sample.take(rows).ranks():
+        if ranks.ordered is not None:
+            ordered.append(_quantiles(ranks.ordered))
+        if ranks.matched is not None:
+            group = lexical_ranks(group, ranks.matched)
     weights = np.maximum(sample.weights[rows] / sample.weights[rows].max(), 1e-100)
     return _Table(np.array(ordered), _quantiles(y[rows]), weights / weights.mean(), group)
 

@@ -5,6 +5,8 @@ that is a line of a file, are objects, and the rest is text.
 """
 
 import difflib
+import inspect
+import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -113,6 +115,18 @@ class UnboundedError(SolverError):
 
 class DirectionWarning(Message, UserWarning):
     """The data clearly contradict the direction declared for a column."""
+
+
+class UnknownValueWarning(Message, UserWarning):
+    """A column to predict from has gaps or special codes that it never had in training."""
+
+
+def warn_caller(warning: Warning) -> None:
+    """Issue a warning from the user's own call, however deep in the package it arose."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").split(".")[0] in ("monoopt", "sklearn"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(warning, stacklevel=level)
 
 
 def first_few(items: Iterable[Any], most: int = 6) -> str:

@@ -1,12 +1,14 @@
 """Pairs of rows that break the dominance principle (4.5), found and counted but never listed."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt._utils.weights import as_counts
-from monoopt.data import ClassSample, Sample
+from monoopt.data import Sample
+from monoopt.order import Order
 from monoopt.order.counting import dominance_sums, ranks_of
 from monoopt.order.layout import lexical_ranks
 
@@ -21,17 +23,20 @@ class Witnesses(NamedTuple):
     below: Ints
 
 
-def witnesses(sample: ClassSample) -> Witnesses:
+def witnesses(order: Order, point: Ints, labels: Ints, weights: Floats) -> Witnesses:
     """The rows that set each row's lower and upper label (3.12), or -1. All of them have weight."""
-    rows = (sample.weights > 0).nonzero()[0]
-    # Ties put first the points that stand in for many.
-    rows = rows[(sample.labels[rows] * sample.order.size - sample.point[rows]).argsort(stable=True)]
-    found = []
-    for search, ranked in (sample.order.first_above, rows), (sample.order.first_below, rows[::-1]):
-        place = np.full(sample.order.size + 1, len(rows))
-        np.minimum.at(place, sample.point[ranked], np.arange(len(rows)))
-        found.append(np.append(ranked, -1)[place[search(sample.point[ranked])]][sample.point])
-    return Witnesses(*found)
+    rows = (weights > 0).nonzero()[0]
+    # By class; ties put first the points that stand in for many.
+    rows = rows[(labels[rows] * order.size - point[rows]).argsort(stable=True)]
+
+    def first_found(search: Callable[[Ints], Ints], candidates: Ints) -> Ints:
+        first_at = np.full(order.size + 1, len(candidates))  # the last entry answers to -1
+        np.minimum.at(first_at, point[candidates], np.arange(len(candidates)))
+        return np.append(candidates, -1)[first_at[search(point[candidates])]][point]
+
+    return Witnesses(
+        first_found(order.first_above, rows), first_found(order.first_below, rows[::-1])
+    )
 
 
 def conflict_weights(sample: Sample, y: Ints, too_high: Mask, too_low: Mask) -> Floats:

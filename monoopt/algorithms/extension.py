@@ -1,6 +1,5 @@
 """Monotone values of training points, carried to any new row by the extensions of (3.7)."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from monoopt import limits
-from monoopt._utils.arrays import Array, Floats, Ints, Mask
+from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt._utils.compiled import in_chunks, kernel
 from monoopt.algorithms.frontiers import highest_points, lowest_points
-from monoopt.data import Cells, Sample, take_rows
+from monoopt.data import Cells, Encoder, Sample, take_rows
 from monoopt.order.tree import Tree, next_above, pack
 
 SEARCHES_PER_JOB = 50_000  # few enough to hear Ctrl-C soon, and enough to be worth a thread
@@ -66,7 +65,7 @@ class Extension:
         """The least extension and the greatest, each as rows x functions."""
         rows, functions = len(cells[0].values), len(self.below)
         limits.check_cells(rows, functions + 1)
-        (ranks, alien), searches = self._ranks(cells), self._searches
+        (ranks, alien), searches = self._encoder.matrix(cells), self._searches
         found = np.empty((2 * functions, rows))
 
         def fill(chunk: slice) -> None:
@@ -80,36 +79,12 @@ class Extension:
         return {field.name: getattr(self, field.name) for field in fields(self)}  # not the caches
 
     @cached_property
-    def _axes(self) -> list[tuple[Array, np.bool_]]:
-        """Per column, the points' distinct values, and whether any point lacks one."""
-        return [(np.unique(values[~missing]), missing.any()) for values, missing in self.cells]
-
-    def _ranks(self, cells: Sequence[Cells]) -> tuple[Ints, Mask]:
-        """Ranks under which a row dominates a point, or a point the row, just as in the table.
-
-        What must match is read both ways. Also returns the rows that compare with no point, since
-        they lack a value that every point has.
-        """
-        lines: list[Array] = []
-        alien = np.zeros(len(cells[0].values), dtype=bool)
-        for direction, (axis, has_missing), (values, missing) in zip(
-            self.directions, self._axes, cells, strict=True
-        ):
-            rank = np.zeros(len(values), dtype=np.int64)
-            if len(axis) and not missing.all():
-                rank = axis.searchsorted(values)
-                rank = 2 * rank + (axis.take(rank, mode="clip") == values)
-            if has_missing:
-                rank[missing] = 0
-                lines += [missing, ~missing]
-            else:
-                alien |= missing
-            lines += [direction * rank] if direction else [rank, -rank]
-        return np.array(lines, dtype=np.int32).T.copy(), alien
+    def _encoder(self) -> Encoder:
+        return Encoder.fit(self.directions, self.cells)
 
     @cached_property
     def _searches(self) -> list["_Search"]:
-        ranks, _ = self._ranks(self.cells)
+        ranks, _ = self._encoder.matrix(self.cells)
         below = [_Search.of(ranks, steps, -1) for steps in self.below]
         return below + [_Search.of(ranks, steps, 1) for steps in self.above]
 

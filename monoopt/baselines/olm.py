@@ -7,7 +7,7 @@ from monoopt._utils.arrays import Ints
 from monoopt._utils.exact import TOLERANCE
 from monoopt.algorithms.frontiers import lowest_points
 from monoopt.baselines.distances import column_ranges, coordinates, nearest_by_class
-from monoopt.baselines.stored import Together
+from monoopt.baselines.stored import JointOrder
 from monoopt.data import Cells, ClassSample, Directions, take_rows
 from monoopt.estimators.base import OrdinalClassifier
 
@@ -35,7 +35,7 @@ class OLMClassifier(OrdinalClassifier):
         self._ranges = column_ranges(sample.cells)
 
     def _predict(self, cells: list[Cells]) -> Ints:
-        both = Together(self.schema_, self._base, cells)
+        both = JointOrder(self.schema_, self._base, cells)
         from_one = both.per_point(self._labels + 1)
         labels = both.order.max_below(from_one, from_one > 0)[both.asked] - 1
         if len(alone := (labels < 0).nonzero()[0]):

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from monoopt._utils.arrays import Floats, Ints
 from monoopt._utils.parameters import check_share
-from monoopt.baselines.stored import Together
+from monoopt.baselines.stored import JointOrder
 from monoopt.data import Cells, ClassSample, Directions, take_rows
 from monoopt.estimators.base import OrdinalClassifier
 from monoopt.limits import check_cells
@@ -57,7 +57,7 @@ class OSDLClassifier(OrdinalClassifier):
         return np.asarray(((at_least > 0.5).sum(axis=1) + (at_least >= 0.5).sum(axis=1)) // 2)
 
     def _at_least(self, cells: list[Cells]) -> Floats:
-        both, (interpolation, balance) = Together(self.schema_, self._points, cells), self._mix
+        both, (interpolation, balance) = JointOrder(self.schema_, self._points, cells), self._mix
         order, asked = both.order, both.asked
         check_cells(order.size + len(asked), len(self._classes))
         weights = both.per_point(self._weights)

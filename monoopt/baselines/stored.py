@@ -3,17 +3,16 @@
 import numpy as np
 
 from monoopt._utils.arrays import Array
-from monoopt.data import Cells, Schema, dominance_of
-from monoopt.order import Dominance
+from monoopt.data import Cells, Encoder, Ranks, Schema, dominance_of
 
 
-class Together:
+class JointOrder:
     """The order on distinct stored rows and any new ones; ``asked`` has each new row's point."""
 
-    order: Dominance
-
     def __init__(self, schema: Schema, stored: list[Cells], new: list[Cells]) -> None:
-        self.order, point = dominance_of(schema, list(map(_stack, stored, new)))
+        encoder = Encoder.fit(schema.directions, stored)
+        columns = map(_stacked, encoder.transform(stored), encoder.transform(new))
+        self.order, point = dominance_of(columns)
         self._stored, self.asked = np.split(point, [len(stored[0].values)])
 
     def per_point(self, values: Array) -> Array:
@@ -23,11 +22,11 @@ class Together:
         return spread
 
 
-def _stack(*parts: Cells) -> Cells:
-    # A column of nothing but missing cells may have any type, and has no say in the common one.
-    present = [values[~missing] for values, missing in parts if not missing.all()]
-    known = np.concatenate(present or [np.zeros(0)])
-    missing = np.concatenate([part.missing for part in parts])
-    values = np.zeros(len(missing), dtype=known.dtype)
-    values[~missing] = known
-    return Cells(values, missing)
+def _stacked(first: Ranks, second: Ranks) -> Ranks:
+    """The ranks of one table's rows, and then another's."""
+    if first.ordered is None or second.ordered is None:
+        return Ranks(None, np.concatenate([first.groups(), second.groups()]))
+    ordered = np.concatenate([first.ordered, second.ordered])
+    if first.matched is None and second.matched is None:
+        return Ranks(ordered, None)
+    return Ranks(ordered, np.concatenate([first.groups(), second.groups()]))

@@ -2,22 +2,27 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property, reduce
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from itertools import compress
+from typing import Any, Self
 
 import numpy as np
 
 from monoopt import limits
 from monoopt._utils.arrays import Array, Floats, Ints, Mask
-from monoopt.data.columns import Cells, Directions, Schema
+from monoopt.data.axis import Axis, Coded
+from monoopt.data.cells import Cells, take_rows
+from monoopt.data.columns import Column, Schema
+from monoopt.data.declarations import Directions
+from monoopt.data.encoder import Ranks, dominance_of
 from monoopt.data.targets import Classes, read_labels, read_numbers, read_weights
 from monoopt.data.vectors import is_pandas
 from monoopt.errors import InputError, LimitError, Parameter, first_few
-from monoopt.order import Dominance, GraphOrder, Order
-from monoopt.order.layout import dense_ranks, lexical_ranks
+from monoopt.order import GraphOrder, Order
 
 LARGEST_TARGET = 1e290  # sums of targets must not overflow
+AXIS_STEPS = 64  # a fitted model keeps a column's values at so many even steps of the weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +37,51 @@ class Sample:
 
     @cached_property
     def _merged(self) -> tuple[Order, Ints]:
-        return self.graph or dominance_of(self.schema, self.cells)
+        return self.graph or dominance_of(self.ranks())
+
+    def ranks(self) -> list[Ranks]:
+        """The ranks of each column. They are not kept, since they take as much room as X."""
+        if "coded" not in vars(self):
+            return list(map(Ranks.of_cells, self.cells, self.schema.directions))
+        return [  # the columns have been sorted already
+            Ranks.of_codes(codes, len(axis.values), direction)
+            for (axis, codes), direction in zip(self.coded, self.schema.directions, strict=True)
+        ]
+
+    @cached_property
+    def coded(self) -> list[Coded]:
+        """Each column's axis, and each row's code on it."""
+        return [
+            Axis.fit(cells, self.weights, len(column.special))
+            for column, cells in zip(self.schema.columns, self.cells, strict=True)
+        ]
+
+    @cached_property
+    def fitted_schema(self) -> Schema:
+        """The schema for a model of these rows to keep: each column has its thinned axis."""
+        columns = (
+            replace(column, axis=axis if column.categories else axis.thinned(AXIS_STEPS))
+            for column, (axis, _) in zip(self.schema.columns, self.coded, strict=True)
+        )
+        return replace(self.schema, columns=tuple(columns))
+
+    def take(self, rows: Array) -> Self:
+        """Some rows of a table, by position or by mask, without their index."""
+        values = {field.name: getattr(self, field.name) for field in fields(self)}
+        per_row: dict[str, Any] = {
+            name: value[rows] for name, value in values.items() if isinstance(value, np.ndarray)
+        }
+        return replace(self, cells=take_rows(self.cells, rows), index=None, **per_row)
+
+    def weighted_rows(self) -> Self:
+        """The rows of a table that have weight, without the categories that only others hold."""
+        kept = self.weights > 0
+        if kept.all():
+            return self
+        described = zip(self.schema.columns, self.cells, strict=True)
+        columns, cells = zip(*(_forgetting(*pair, ~kept) for pair in described), strict=True)
+        schema = replace(self.schema, columns=columns)
+        return replace(self, schema=schema, cells=list(cells)).take(kept)
 
     @property
     def order(self) -> Order:
@@ -152,20 +201,16 @@ def read_classes(
     return ClassSample(**vars(sample), classes=found, labels=labels, stray=stray)
 
 
-def dominance_of(schema: Schema, cells: list[Cells]) -> tuple[Dominance, Ints]:
-    """The dominance order on a table's distinct rows, and each row's point in it."""
-    ordered, must_match = [], []
-    for column, (values, missing) in zip(schema.columns, cells, strict=True):
-        if missing.any():
-            must_match.append(missing.astype(np.int64))
-            values = np.where(missing, values[[missing.argmin()]], values)
-        ranks = np.zeros(len(values), np.int64) if missing.all() else dense_ranks(values)
-        if column.direction == 0:
-            must_match.append(ranks)
-        else:
-            ordered.append(ranks if column.direction > 0 else ranks.max() - ranks)
-    group = reduce(lexical_ranks, must_match) if must_match else None
-    return Dominance.of_rows(ordered or [np.zeros_like(must_match[0])], group)
+def _forgetting(column: Column, cells: Cells, rows: Mask) -> tuple[Column, Cells]:
+    """A column without the unordered categories that only these rows hold."""
+    if column.direction or not column.categories:
+        return column, cells
+    kept = np.ones(len(column.categories), dtype=bool)
+    kept[cells.values[rows & ~cells.missing]] = False
+    kept[cells.values[~rows & ~cells.missing]] = True
+    categories = tuple(compress(column.categories, kept))
+    places = (kept.cumsum() - 1)[cells.values]
+    return replace(column, categories=categories), cells._replace(values=places)
 
 
 def _read(X: Any, y: Any, directions: Directions, sample_weight: Any) -> tuple[Sample, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from monoopt._utils.arrays import Array, Floats, Ints, Mask
-from monoopt.data.columns import ordered_list
+from monoopt.data.declarations import ordered_list
 from monoopt.data.vectors import Vector, read_vector
 from monoopt.errors import (
     Advice,
@@ -24,7 +24,7 @@ from monoopt.order.layout import dense_ranks
 
 @dataclass(frozen=True, eq=False)
 class Classes:
-    """The classes from worst to best. Inside the package, a class is its place here, from 0."""
+    """The classes from lowest to highest. Inside the package, a class is its place here, from 0."""
 
     values: Array
     categorical: bool = False  # whether y was a Categorical, so that pandas answers are too

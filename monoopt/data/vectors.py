@@ -27,6 +27,37 @@ class Vector(NamedTuple):
             return self.values
         return np.asarray(self.categorical.categories)[self.values]
 
+    def distinct(self) -> list[Any]:
+        """The values that occur, as Python's own objects."""
+        import pandas as pd
+
+        return list(pd.Index(pd.unique(self.originals()[~self.missing])).tolist())
+
+    def without(self, special: tuple[Any, ...]) -> tuple["Vector", Ints | None]:
+        """The vector with its special codes as missing, and which each cell holds, from 1."""
+        if not special:
+            return self, None
+        which = np.zeros(len(self.values), dtype=np.int64)
+        if self.categorical is None and self.values.dtype.kind in "biuf":
+            for number, code in enumerate(special, start=1):
+                if isinstance(code, Number):
+                    which[self.values == code] = number
+        else:
+            which = self.codes(special) + 1
+        which[self.missing] = 0
+        missing = self.missing | (which > 0)
+        if self.categorical is not None:
+            import pandas as pd
+
+            column = pd.Categorical.from_codes(self.values, dtype=self.categorical)
+            kept = [value for value in column.categories if value not in special]
+            return read_vector(column.set_categories(kept), "The column"), which
+        if self.kind == "text":  # it may be numbers but for the codes
+            return _read_objects(
+                np.where(missing, np.array(None), self.values), "The column"
+            ), which
+        return self._replace(missing=missing), which
+
     def codes(self, categories: Sequence[Any]) -> Ints:
         """Each value's place in a list of categories, or -1."""
         import pandas as pd

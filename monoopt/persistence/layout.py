@@ -9,7 +9,7 @@ from typing import Any
 
 import monoopt
 from monoopt.algorithms.extension import Extension, Steps
-from monoopt.data import Cells, Classes, Column, Schema
+from monoopt.data import Axis, Cells, Classes, Column, ColumnSpec, Schema
 from monoopt.learners.restricted_dual import RestrictedDual
 from monoopt.losses import LinearLoss
 from monoopt.rules import Condition, Ramp, Rule, RuleSet
@@ -25,8 +25,10 @@ def keys(*alike: str, **renamed: str) -> dict[str, str]:
 # The parts of models, by their tags. Each is built by passing its attributes to its class.
 PARTS: dict[str, tuple[type, dict[str, str]]] = {
     "schema": (Schema, keys("columns", "named")),
-    "column": (Column, keys("name", "direction", "kind", "categories")),
-    "cells": (Cells, keys("values", "missing")),
+    "column": (Column, keys("name", "direction", "kind", "categories", "special", "used", "axis")),
+    "column spec": (ColumnSpec, keys("direction", "special")),
+    "axis": (Axis, keys("values", "weights", "state_weights")),
+    "cells": (Cells, keys("values", "missing", "special")),
     "classes": (Classes, keys("values", "categorical")),
     "linear loss": (LinearLoss, keys("alpha")),
     "extension": (Extension, keys("directions", "cells", "below", "above")),

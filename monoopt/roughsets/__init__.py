@@ -3,7 +3,7 @@
 from monoopt.roughsets.approximations import Approximations
 from monoopt.roughsets.classical import classical, variable_precision
 from monoopt.roughsets.dominance import drsa, stochastic_drsa, vc_drsa
-from monoopt.roughsets.reducing import core, reducts, smallest_reduct
+from monoopt.roughsets.reduct_search import core, reducts, smallest_reduct
 
 __all__ = [
     "Approximations",

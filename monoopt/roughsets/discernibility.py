@@ -1,6 +1,6 @@
 """Whether some of the columns keep the quality of approximation (4.9), and if not, why."""
 
-from dataclasses import replace
+from itertools import compress
 from time import monotonic
 
 import numpy as np
@@ -8,9 +8,8 @@ import numpy as np
 from monoopt._utils.arrays import Mask
 from monoopt._utils.parameters import between
 from monoopt.algorithms.conflicts import witnesses
-from monoopt.data import Cells, ClassSample, Schema
+from monoopt.data import ClassSample, Ranks, dominance_of
 from monoopt.errors import InputError, Parameter, TimeLimitError
-from monoopt.order.layout import dense_ranks
 from monoopt.reduction import bounds_of
 
 PAIRS_READ = 2_000  # of the pairs that a set of columns fails to tell apart
@@ -30,7 +29,7 @@ class Discernibility:
         self.names = sample.schema.names
         lower, upper = bounds_of(sample, sample.labels)
         self._consistent = (lower == upper)[sample.point] & (sample.weights > 0)
-        self._sample = replace(sample, cells=list(map(_ranked, sample.cells)))
+        self._sample, self._ranks = sample, sample.ranks()
 
     def seconds_left(self) -> float | None:
         """What remains of the time limit, if there is one; raises `TimeLimitError` past it."""
@@ -50,27 +49,17 @@ class Discernibility:
         """
         self.seconds_left()
         labels = self._sample.labels
-        above, below = witnesses(self._on(kept))
+        constant = Ranks(np.zeros_like(labels), None)
+        order, point = dominance_of(list(compress(self._ranks, kept)) or [constant])
+        above, below = witnesses(order, point, labels, self._sample.weights)
         too_high = (self._consistent & (labels[above] < labels)).nonzero()[0]
         too_low = (self._consistent & (labels[below] > labels)).nonzero()[0]
         pairs = np.hstack([[too_high, above[too_high]], [below[too_low], too_low]])
-        better, worse = pairs[:, :: pairs.shape[1] // PAIRS_READ + 1]
-        apart = np.empty((len(better), len(kept)), dtype=bool)
-        for j, (ranks, missing) in enumerate(self._sample.cells):
-            lead, direction = ranks[better] - ranks[worse], self._sample.schema.columns[j].direction
-            ahead = lead * direction > 0 if direction else lead != 0
-            apart[:, j] = ahead | (missing[better] != missing[worse])
-        packed = np.packbits(apart, axis=1)
-        _, first = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True)
-        return apart[first[apart[first].sum(axis=1).argsort(stable=True)]]
-
-    def _on(self, kept: Mask) -> ClassSample:
-        sample = self._sample
-        places = kept.nonzero()[0] if kept.any() else [0]
-        schema = Schema(tuple(sample.schema.columns[j] for j in places), sample.schema.named)
-        constant = Cells(np.zeros_like(sample.labels), np.zeros(len(sample.labels), dtype=bool))
-        cells = [sample.cells[j] if kept[j] else constant for j in places]
-        return replace(sample, schema=schema, cells=cells)
+        higher_class, lower_class = pairs[:, :: pairs.shape[1] // PAIRS_READ + 1]
+        apart = np.column_stack(
+            [~ranks.at_or_above(lower_class, higher_class) for ranks in self._ranks]
+        )
+        return _distinct_masks(apart)
 
 
 class CoverSearch:
@@ -104,9 +93,8 @@ class CoverSearch:
             self.best = kept
 
 
-def _ranked(cells: Cells) -> Cells:
-    """Ranks in place of values, which spares every later order a sort."""
-    ranks = np.zeros(len(cells.values), dtype=np.int64)
-    if not cells.missing.all():
-        ranks[~cells.missing] = dense_ranks(cells.values[~cells.missing])
-    return Cells(ranks, cells.missing)
+def _distinct_masks(masks: Mask) -> Mask:
+    """Each row of a table of masks once, those with the fewest columns first."""
+    packed = np.packbits(masks, axis=1)
+    _, first = np.unique(packed.view(f"V{packed.shape[1]}"), return_index=True)
+    return masks[first[masks[first].sum(axis=1).argsort(stable=True)]]

@@ -112,7 +112,7 @@ def test_weight_two_is_the_row_twice():
         (TABLE, pd.Categorical(["low", "high"]), {}, r"classes=\[lowest"),
         (TABLE, ["low", "top"], {"classes": GRADES}, "y holds 'top'"),
         (TABLE, [0, 1], {"classes": [0, 1, 1]}, "lists 1 more than once"),
-        (TABLE, [0, 1], {"classes": {0, 1}}, "from worst to best"),
+        (TABLE, [0, 1], {"classes": {0, 1}}, "from lowest to highest"),
         (TABLE, pd.Series([0, 1], index=[1, 0]), {}, "same index in different orders"),
         (TABLE.assign(debt=[1, "n/a"]), [0, 1], {}, r"Column 'debt' holds text \('n/a'"),
         (TABLE, [0, 1], {"directions": {"income": 1}}, "lacks 'debt'"),

@@ -10,7 +10,7 @@ from brute_force import dominance, random_problem
 
 import monoopt as mo
 from monoopt import roughsets
-from monoopt.roughsets import reducing
+from monoopt.roughsets import reduct_search
 
 # Table 4.1: the labels in each of the granules G1..G9.
 GRANULES = ["11", "132", "22", "1", "111133", "222", "13", "331", "33"]
@@ -216,7 +216,7 @@ def test_a_smallest_reduct_on_each_solver(solver):
 
 
 def test_reduct_searches_stop_at_their_limits(monkeypatch):
-    monkeypatch.setattr(reducing, "MAX_REDUCTS", 2)
+    monkeypatch.setattr(reduct_search, "MAX_REDUCTS", 2)
     with pytest.raises(mo.LimitError, match="more than 2 reducts"):
         roughsets.reducts([[0, 0, 0], [1, 1, 1]], [1, 2])
 

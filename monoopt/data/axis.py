@@ -1,0 +1,106 @@
+"""What the training rows hold in one column, and where any other cell lies among them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from monoopt._utils.arrays import Array, Floats, Ints
+from monoopt.data.cells import Cells, as_floats
+from monoopt.order.layout import dense_ranks
+
+
+def number_cells(cells: Cells) -> tuple[Ints, int]:
+    """A code for each cell, and the number of distinct values.
+
+    A value's code is its place among the distinct values. The empty cell and then the special codes
+    come after them.
+    """
+    if len(cells.values) and not cells.missing.any():
+        codes = dense_ranks(cells.values)
+        return codes, int(codes.max()) + 1
+    present = ~cells.missing
+    places = dense_ranks(cells.values[present]) if present.any() else np.zeros(0, dtype=np.int64)
+    count = int(places.max(initial=-1)) + 1
+    codes = count + cells.states - 1
+    codes[present] = places
+    return codes, count
+
+
+class Axis(NamedTuple):
+    """A column's distinct ``values`` in ascending order, and the weight of the rows at each.
+
+    ``state_weights`` is the weight of the empty cells, and then of each special code.
+    """
+
+    values: Array
+    weights: Floats
+    state_weights: Floats
+
+    @classmethod
+    def fit(cls, cells: Cells, weights: Floats | None = None, n_special: int = 0) -> "Coded":
+        """The axis of some cells, and their codes as in `number_cells`."""
+        codes, count = number_cells(cells)
+        totals = np.bincount(codes, weights, minlength=count + 1 + n_special).astype(float)
+        values = np.empty(len(totals), dtype=cells.values.dtype)
+        values[codes] = cells.values
+        return Coded(cls(values[:count], totals[:count], totals[count:]), codes)
+
+    @property
+    def value_quantiles(self) -> Floats:
+        """For each value, the share of the weight below it, with half of its own."""
+        return (self.weights.cumsum() - self.weights / 2) / (self.weights.sum() or 1)
+
+    def ranks(self, cells: Cells) -> Ints:
+        """2k + 1 at the value k, and the even numbers between and around; 0 for a missing cell."""
+        if len(self.values) == 0 or cells.missing.all():
+            return np.zeros(len(cells.values), dtype=np.int64)
+        place = self.values.searchsorted(cells.values)
+        ranks = 2 * place + (self.values.take(place, mode="clip") == cells.values)
+        ranks[cells.missing] = 0
+        return ranks
+
+    def quantiles(self, cells: Cells) -> Floats:
+        """Each cell's quantile: linear between the values, constant beyond, and NaN if missing."""
+        quantiles, present = np.full(len(cells.values), np.nan), ~cells.missing
+        if len(self.values) == 0 or not present.any():
+            return quantiles
+        values, heights = cells.values[present], self.value_quantiles
+        above = self.values.searchsorted(values).clip(max=len(heights) - 1)
+        below = (above - 1).clip(min=0)
+        halves = as_floats(self.values) / 2  # their differences cannot overflow
+        with np.errstate(all="ignore"):
+            share = (as_floats(values) / 2 - halves[below]) / (halves[above] - halves[below])
+        share = np.where(np.isnan(share), 1, share).clip(0, 1)  # at an end, or next to infinity
+        rise = share * (heights[above] - heights[below])
+        quantiles[present] = np.minimum(heights[below] + rise, heights[above])
+        return quantiles
+
+    def at_quantile(self, quantiles: Floats | float) -> Array:
+        """The least values with these shares of the weight at or below them."""
+        return self.values[self._places_at(quantiles)]
+
+    def thinned(self, steps: int) -> "Axis":
+        """The same axis with only its ends and the values at so many even steps of the weight."""
+        if len(self.values) <= steps + 1:
+            return self
+        inner = self._places_at(np.arange(1, steps) / steps)
+        common = inner[1:][inner[1:] == inner[:-1]]  # the quantile leaps to their neighbours
+        last = len(self.values) - 1
+        kept = np.unique(np.concatenate([[0, last], inner, common - 1, common + 1]).clip(0, last))
+        # The weight between two values that are kept is shared between them.
+        through = self.weights.cumsum()
+        borders = (through[kept[:-1]] + through[kept[1:] - 1]) / 2
+        weights = np.diff(np.concatenate([[0], borders, through[-1:]]))
+        return Axis(self.values[kept], weights, self.state_weights)
+
+    def _places_at(self, quantiles: Floats | float) -> Ints:
+        through = self.weights.cumsum()
+        # The slack keeps the rounding of a sum, and so the order of the rows, from deciding a tie.
+        return np.asarray(through.searchsorted(quantiles * through[-1] * (1 - 1e-12)))
+
+
+class Coded(NamedTuple):
+    """A column of the training rows as its axis and a code per row; see `number_cells`."""
+
+    axis: Axis
+    codes: Ints
