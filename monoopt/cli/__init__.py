@@ -9,10 +9,11 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from monoopt.cli.arguments import build_parser
-from monoopt.cli.terminal import in_command_terms, printable, say
+from monoopt.cli.terminal import in_command_terms, printable, say, show
 from monoopt.errors import InfeasibleError, InputError, MonooptError, SolverUnavailableError
 
 FAILED, BAD_INPUT, INFEASIBLE, INTERRUPTED = 1, 2, 3, 130
@@ -31,6 +32,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             say(f"warning: {text}")
 
     try:
+        if sys.stdout is None:
+            raise MonooptError("Cannot print the answer: standard output is closed.")
         arguments = build_parser().parse_args(argv)
         as_json = arguments.json
         command = importlib.import_module(f"{__name__}.{arguments.command}")
@@ -38,24 +41,23 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.showwarning = note  # type: ignore[assignment]
             answer = command.run(arguments)
         if as_json:
-            print(json.dumps({**answer.figures, "warnings": notes}, default=str), flush=True)
+            show(json.dumps({**answer.figures, "warnings": notes}, default=str))
         else:
-            print(printable(answer.text), flush=True)
+            show(printable(answer.text))
     except (MonooptError, MemoryError) as error:
         message = (
             in_command_terms(str(error)) if isinstance(error, MonooptError) else "Out of memory."
         )
         say(f"error: {message}")
         if as_json:
-            print(json.dumps({"error": message}))
+            with suppress(MonooptError):
+                show(json.dumps({"error": message}))
         if isinstance(error, InfeasibleError):
             return INFEASIBLE
         return BAD_INPUT if isinstance(error, InputError | SolverUnavailableError) else FAILED
     except KeyboardInterrupt:
         say("interrupted")
         return INTERRUPTED
-    except BrokenPipeError:  # a reader such as head has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
 
 

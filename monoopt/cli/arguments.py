@@ -24,7 +24,7 @@ PROBLEMS = (
 )
 
 _LOANS = "loans.csv --target rating --increasing income --decreasing debt"
-_FILE = "CSV, TSV, xlsx, Parquet, ARFF, jMAF .isf or ruleLearn file"
+_FILE = "separated text, xlsx, Parquet, Arrow, ARFF, KEEL, jMAF .isf or ruleLearn file"
 _OUTPUT = "write the table with the new columns, as .csv, .tsv, .xlsx or .parquet"
 
 
@@ -180,6 +180,9 @@ def _add_problem(parser: argparse.ArgumentParser) -> None:
 
 def _add_reading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading the file")
+    group.add_argument(
+        "--separator", metavar="CHAR", help="between cells: a character, tab or space"
+    )
     group.add_argument("--encoding", default="utf-8", metavar="NAME", help="default: utf-8")
     group.add_argument("--decimal", choices=".,", metavar="MARK", help="the decimal mark, . or ,")
     group.add_argument("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")

@@ -1,7 +1,5 @@
 """``monoopt fit``"""
 
-import sys
-import time
 from argparse import Namespace
 from typing import Any
 
@@ -10,11 +8,21 @@ import pandas as pd
 from sklearn.base import clone
 
 import monoopt as mo
+from monoopt._utils.compiled import timed
 from monoopt.cli.arguments import LEARNERS
 from monoopt.cli.problem import Problem, read_problem
-from monoopt.cli.terminal import Answer, aligned, announcing_compilation, records, working
+from monoopt.cli.terminal import (
+    Answer,
+    aligned,
+    announcing_compilation,
+    on_terminal,
+    records,
+    working,
+)
 from monoopt.errors import InputError
 from monoopt.files.writing import check_destination
+
+MOST_CLASSES = 20  # a target of numbers with more values is a quantity, not a grade
 
 
 @announcing_compilation()
@@ -25,15 +33,19 @@ def run(arguments: Namespace) -> Answer:
             "To write a table of predictions, give that model to monoopt predict."
         )
     problem = read_problem(arguments)
+    distinct = problem.y.nunique()
+    if problem.y.dtype.kind in "iuf" and distinct > MOST_CLASSES and not arguments.quantiles:
+        raise InputError(
+            f"Column {problem.y.name!r} has {distinct:,} distinct numbers, too many for classes. "
+            "Cut it into classes, as in --quantiles 4, or list them with --classes."
+        )
     if arguments.output:
         check_destination(arguments.output, problem.sheet.sources)
     weights = np.ones(len(problem.y)) if problem.weights is None else problem.weights.to_numpy()
     if (arguments.cv or 0) > (rows := np.count_nonzero(weights)):
         raise InputError(f"--cv {arguments.cv} asks for more folds than the {rows} rows.")
     learner = getattr(mo, LEARNERS[arguments.learner])(directions=problem.directions)
-    start = time.perf_counter()
-    model = _fitted(learner, problem)
-    seconds = time.perf_counter() - start
+    model, seconds = timed(lambda: _fitted(learner, problem))
 
     figures = problem.figures | {
         "learner": arguments.learner,
@@ -64,7 +76,7 @@ def _fitted(learner: Any, problem: Problem) -> Any:
     if "verbose" not in learner.get_params():
         with working("fitting"):
             return learner.fit(problem.X, problem.y, problem.weights)
-    learner.set_params(verbose=sys.stderr.isatty()).fit(problem.X, problem.y, problem.weights)
+    learner.set_params(verbose=on_terminal()).fit(problem.X, problem.y, problem.weights)
     return learner.set_params(verbose=False)
 
 

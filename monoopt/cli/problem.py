@@ -21,6 +21,7 @@ from monoopt.data.columns import ordered_list
 from monoopt.errors import InputError, listing
 from monoopt.files.columns import canonical
 from monoopt.files.notation import tidy
+from monoopt.files.reading import LOST_ORDER
 from monoopt.files.sheet import Options, Sheet
 
 _OPTION_OF = {1: "--increasing", -1: "--decreasing", 0: "--unordered"}
@@ -67,7 +68,8 @@ def read_problem(arguments: Namespace, use: TargetUse = "classes") -> Problem:
     with working("reading"):
         sheet = _example(arguments.example) if arguments.example else open_file(arguments, wanted)
         target = _target_place(sheet, arguments)
-        weight = sheet.place(arguments.weights) if arguments.weights else None
+        weight_name = arguments.weights or sheet.declared.weights
+        weight = sheet.place(weight_name) if weight_name else None
         orders = {sheet.place(name): values for name, values in listed}
         if arguments.classes:
             orders[target] = _values(arguments.classes, "--classes")
@@ -97,6 +99,8 @@ def _example(name: str) -> Sheet:
     X, y = getattr(mo.datasets, name)()
     sheet = Sheet.of_frame(X.join(y), Options())
     sheet.declared.target, sheet.declared.directions = y.name, dict.fromkeys(X, 1)
+    for name, column in X.select_dtypes("category").items():
+        sheet.declared.domains[name] = column.cat.categories.tolist()
     return sheet
 
 
@@ -153,4 +157,8 @@ def _kind(
         return Categories(orders[place], f"the values of {option}")
     if declared := sheet.declared.order(name):
         return Categories(declared, "its declared values")
+    if direction and name in sheet.declared.lost_orders:
+        raise InputError(
+            f"{LOST_ORDER.format(name)} List them from lowest to highest with {option}."
+        )
     return Quantity(option) if direction else Categories()

@@ -1,10 +1,10 @@
 """``monoopt relabel``"""
 
-import time
 from argparse import Namespace
 from typing import Any
 
 import monoopt as mo
+from monoopt._utils.compiled import timed
 from monoopt.cli.problem import Problem, loss_of, read_problem
 from monoopt.cli.tables import Categories, read_columns
 from monoopt.cli.terminal import Answer, aligned, announcing_compilation, share, working
@@ -23,14 +23,12 @@ def run(arguments: Namespace) -> Answer:
         "pinned": _pins(problem, arguments.pinned) if arguments.pinned else None,
     }
     with working(f"relabelling {rows:,} rows"):
-        start = time.perf_counter()
         try:
-            result = mo.relabel(X, y, **options, **problem.keywords)
+            result, seconds = timed(lambda: mo.relabel(X, y, **options, **problem.keywords))
         except mo.InfeasibleError as error:  # it names rows by their index, the file's lines
             raise mo.InfeasibleError(
                 str(error).replace(" row ", f" {problem.sheet.unit} ")
             ) from None
-        seconds = time.perf_counter() - start
         inconsistent = rows - int(mo.reduce(X, y, **problem.keywords).fixed.sum())
     figures = problem.figures | {"inconsistent_rows": inconsistent} | result.summary()
     lines = problem.lines | {

@@ -1,12 +1,15 @@
 """What a command shows: its answer, its messages, and signs of life while it works."""
 
+import os
 import re
 import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple, TextIO
+
+from monoopt.errors import MonooptError
 
 PATIENCE = 1.0  # seconds of silence before work shows itself
 
@@ -48,9 +51,35 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
+def show(text: str) -> None:
+    """Print a command's answer."""
+    try:
+        _print(text, sys.stdout)
+    except BrokenPipeError:  # a reader such as head has seen enough
+        pass
+    except OSError as error:
+        raise MonooptError(f"Cannot print the answer: {error.strerror}.") from error
+
+
 def say(message: str) -> None:
-    start = _CLEAR_LINE if sys.stderr.isatty() else ""
-    print(f"{start}monoopt: {printable(message)}", file=sys.stderr, flush=True)
+    """Print a message beside the answer. If that fails, there is nowhere left to say so."""
+    start = _CLEAR_LINE if on_terminal() else ""
+    if sys.stderr is not None:
+        with suppress(OSError):
+            _print(f"{start}monoopt: {printable(message)}", sys.stderr)
+
+
+def on_terminal() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
+def _print(text: str, stream: TextIO) -> None:
+    try:
+        print(text, file=stream, flush=True)
+    except OSError:
+        # Python would try the text again as it exits, and fail with a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
 
 
 def aligned(lines: Mapping[str, Any]) -> str:
@@ -87,7 +116,7 @@ def working(task: str) -> Iterator[None]:
         sys.stderr.flush()
 
     ticker = threading.Thread(target=tick, daemon=True)
-    if sys.stderr.isatty():
+    if on_terminal():
         ticker.start()
     try:
         yield

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -12,8 +12,8 @@ import pandas as pd
 
 from monoopt._utils.arrays import Array, Mask
 from monoopt.errors import InputError, did_you_mean
-from monoopt.files import notation
-from monoopt.files.notation import DECIMAL_MARKS, MISSING, fold, tidy
+from monoopt.files import dates, notation
+from monoopt.files.notation import DECIMAL_MARKS, fold, tidy
 from monoopt.files.sheet import Sheet
 
 SPOILED_SHARE = 0.05  # more odd cells than this make a column of text, such as 2, 4, more
@@ -33,16 +33,28 @@ class StoredColumn:
         self._cells: list[Any] = [*distinct.tolist(), None]  # an empty cell has the code -1
         self._codes = codes
         self._texts = np.fromiter(map(tidy, self._cells), dtype=object)
-        self._present = ~np.fromiter(map(MISSING.__contains__, self._texts), dtype=bool)
+        self._present = ~np.fromiter(map(sheet.missing.__contains__, self._texts), dtype=bool)
 
     def quantities(self) -> pd.Series | None:
         """The numbers, dates or truth values, or None if the column holds text."""
         texts = self._texts[self._present]
         if len(texts) == 0:
             return pd.Series(np.full(len(self._codes), np.nan))
+        if date_format := self.sheet.declared.date_formats.get(self.name):
+            read = dates.in_format(texts, date_format)
+            if read.hasnans:
+                raise self._fault(
+                    self._marking(read.isna()), "is not a date in its declared format."
+                )
+            return self._spread(read)
         if all(text.lower() in _TRUTHS for text in texts):
             return self._spread(pd.array([_TRUTHS[text.lower()] for text in texts]))
+        errors = self._where(notation.is_spreadsheet_error)
+        if errors.any() and self._has_few_words():
+            raise self._fault(errors, "is an error. Correct it, or empty it if it is missing.")
         numbers = self._numbers()
+        if numbers is None and self.sheet.declared.types.get(self.name) == "number":
+            raise self.refuse_text("number")
         return self._dates() if numbers is None else numbers
 
     def is_identifier(self) -> bool:
@@ -99,7 +111,7 @@ class StoredColumn:
             odd = self._marking([found is None for found in best])
             if all(map(notation.is_number, self._texts[odd])):
                 raise self._fault(odd, "has the other decimal mark. A column must keep to one.")
-            self._refuse_if_few(odd, "number")
+            self._refuse_unless_text(odd, "number")
             return None
         if others and None not in others[0] and others[0] != best:
             spell = self.sheet.options.spell
@@ -122,27 +134,29 @@ class StoredColumn:
     def _number(self, place: int, mark: str) -> Any:
         cell = self._cells[place]
         if type(cell) in (int, float, Decimal):
-            return cell if type(cell) is int else float(cell), ""
+            return notation.float_if_exact(cell) if type(cell) is Decimal else cell, ""
         return notation.number(self._texts[place], mark)
 
     def _dates(self) -> pd.Series | None:
         texts, options = self._texts[self._present], self.sheet.options
         if (
             options.date_format
-            and (given := notation.dates(texts, options.date_format)).notna().all()
+            and not (given := dates.in_format(texts, options.date_format)).hasnans
         ):
             return self._spread(given)
-        dated = np.fromiter(map(notation.is_date, texts), dtype=bool)
+        dated = np.fromiter(map(dates.is_date, texts), dtype=bool)
         if not dated.all():
-            self._refuse_if_few(self._marking(~dated), "date")
+            self._refuse_unless_text(self._marking(~dated), "date")
             return None
-        formats = notation.date_formats(texts[0])
-        if options.date_format and formats != ["ISO8601"]:
-            formats = [options.date_format]
-        readings = {each: notation.dates(texts, each) for each in formats}
-        whole = {each: read for each, read in readings.items() if read.notna().all()}
+        if not (standard := dates.in_format(texts, "ISO8601")).hasnans:
+            return self._spread(standard)
+        orders = (
+            [options.date_format] if options.date_format else [dates.DAY_FIRST, dates.MONTH_FIRST]
+        )
+        readings = dates.in_each_order(texts, [*orders, dates.YEAR_FIRST])
+        whole = {order: read for order, read in readings.items() if not read.hasnans}
         if not whole:
-            unread = min((read.isna() for read in readings.values()), key=np.sum, default=dated)
+            unread = min((read.isna() for read in readings.values()), key=np.sum)
             raise self._fault(
                 self._marking(unread),
                 "is not a date in a known format with a four-digit year. Correct it, or give the "
@@ -150,19 +164,31 @@ class StoredColumn:
             )
         first, *others = whole.values()
         if others and not first.equals(others[0]):
-            choices = " or ".join(options.spell("date_format", each) for each in whole)
+            choices = " or ".join(options.spell("date_format", order) for order in whole)
             raise self._fault(
                 self._marking(first != others[0]),
                 f"may have the day or the month first. Give {choices}.",
             )
         return self._spread(first)
 
-    def _refuse_if_few(self, odd: Mask, expected: str) -> None:
-        count, total = self._counts[odd].sum(), self._counts[self._present].sum()
-        if count <= max(1, SPOILED_SHARE * total) and count < total / 2:
+    def _refuse_unless_text(self, odd: Mask, expected: str) -> None:
+        if 2 * self._rows(odd) <= self._rows(self._present) and self._has_few_words():
             raise self._fault(
                 odd, f"is not a {expected}. Correct it, or empty it if it is missing."
             )
+
+    def _has_few_words(self) -> bool:
+        """Whether the words, if any, are spoiled cells. Many make a column of text."""
+        typed_as_text = np.array([isinstance(cell, str) for cell in self._cells])
+        words = self._rows(typed_as_text & self._where(_is_word))
+        rows = self._rows(self._present)
+        return words <= max(1, SPOILED_SHARE * rows) and 2 * words < rows
+
+    def _where(self, test: Callable[[str], bool]) -> Mask:
+        return self._present & np.fromiter(map(test, self._texts), dtype=bool)
+
+    def _rows(self, marked: Mask) -> int:
+        return int(self._counts[marked].sum())
 
     def _marking(self, among_present: Any) -> Mask:
         marked = self._present.copy()
@@ -182,6 +208,12 @@ class StoredColumn:
         return InputError(f"Column {self.name!r}, {self.sheet.where(row)}: {shown!r} {fault}")
 
 
+def _is_word(text: str) -> bool:
+    return not (
+        notation.is_number(text) or dates.is_date(text) or notation.is_spreadsheet_error(text)
+    )
+
+
 def _as_number(category: Any) -> Any:
     """The number that a category spells, since a spreadsheet saves 007 as 7 and 1.50 as 1.5."""
     text = tidy(category)
@@ -190,7 +222,7 @@ def _as_number(category: Any) -> Any:
 
 
 def _exact(numbers: Sequence[int | float]) -> Array:
-    """The numbers in a plain array, unless a float might round one of the integers."""
+    """The numbers in a plain array, unless a float might round one of them."""
     large = any(type(number) is int and abs(number) >= 2**53 for number in numbers)
     return np.array(numbers, dtype=object if large else None)
 

@@ -14,11 +14,13 @@ import pandas as pd
 from monoopt._utils.arrays import Ints, Mask
 from monoopt.errors import InputError
 from monoopt.files.header import HEAD_ROWS, Header, data_start, find_header
-from monoopt.files.notation import MISSING, is_number, marks_shown, tidy
+from monoopt.files.notation import BYTE_ORDER_MARK, is_number, marks_shown, tidy
 from monoopt.files.sheet import Options, Sheet, numbered
 
-SEPARATORS = "\t;,|"  # of those that fit equally, the first is least likely to be part of a cell
-BYTE_ORDER_MARK = "\ufeff"
+SEPARATORS = "\t;,| "  # of those that fit equally, the first is least likely to be part of a cell
+SPACES = " "  # as a separator, any run of spaces and tabs
+
+_SPACED_CELL = re.compile(rb'"(?:[^"\n]|"")*"|\S+')
 
 _PANDAS = tuple(map(int, pd.__version__.split(".")[:2]))
 _EXACT_FLOATS = {"float_precision": "round_trip"} if _PANDAS < (3, 1) else {}  # since, the default
@@ -38,12 +40,14 @@ class DelimitedSheet(Sheet):
         self.marked = text.startswith(BYTE_ORDER_MARK)
         data = text.removeprefix(BYTE_ORDER_MARK).encode()
         data += b"" if data.endswith(b"\n") else b"\n"
-        self.separator, head, found = _layout(data, names or wanted)
+        self.separator, head, found = _layout(data, names or wanted, options.separator)
+        if self.separator == SPACES:
+            data, self.separator = _with_tabs(data), "\t"
         rows = [list(map(tidy, record.cells)) for record in head]
         if names and found.matches <= len(names) // 2 and not options.header:
             start, has_header = 0, False
         else:
-            start, has_header = data_start(rows, found.row, options)
+            start, has_header = data_start(rows, found, options)
         header = head[found.row].cells if has_header else names or numbered(len(rows[start]))
         self._sample = rows[start:]
         first_line = head[start].line if self._sample else data.count(b"\n") + 1
@@ -61,13 +65,13 @@ class DelimitedSheet(Sheet):
         likely = [
             place
             for place in places
-            if all(row[place] in MISSING or is_number(row[place]) for row in self._sample)
+            if all(row[place] in self.missing or is_number(row[place]) for row in self._sample)
         ]
         with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
             frame = self._parse(
                 likely,
                 decimal=self.decimal or ".",
-                na_values=[marker + padding for marker in MISSING for padding in ("", " ")],
+                na_values=[marker + padding for marker in self.missing for padding in ("", " ")],
                 keep_default_na=False,
                 **_EXACT_FLOATS,
             )
@@ -142,13 +146,23 @@ def _records(data: bytes, separator: str) -> Iterator[Record]:
         raise InputError(f"Line {line} cannot be read ({error}). Is a quote not closed?") from None
 
 
-def _layout(data: bytes, wanted: Sequence[str]) -> tuple[str, list[Record], Header]:
+def _with_tabs(data: bytes) -> bytes:
+    """Text whose cells are parted by runs of white space, with one tab for each run."""
+    split = _SPACED_CELL.findall if b'"' in data else bytes.split
+    return b"\n".join(b"\t".join(split(line)) for line in data.split(b"\n"))
+
+
+def _layout(
+    data: bytes, wanted: Sequence[str], given: str | None
+) -> tuple[str, list[Record], Header]:
     """The separator that makes a table of the first rows, those rows, and their header."""
     start = b"".join(islice(io.BytesIO(data), 10 * HEAD_ROWS))
     layouts, faults = [], []
-    for separator in [each for each in SEPARATORS if each == "," or each.encode() in start]:
+    for separator in given or [each for each in SEPARATORS if each.encode() in start + b","]:
+        spaced = separator == SPACES
+        records = _records(_with_tabs(start), "\t") if spaced else _records(data, separator)
         try:
-            head = list(islice(_records(data, separator), HEAD_ROWS + 1))  # and one of data
+            head = list(islice(records, HEAD_ROWS + 1))  # and one of data
         except InputError as fault:  # quotes may pair up wrongly under the wrong separator
             faults.append(fault)
             continue
@@ -156,14 +170,37 @@ def _layout(data: bytes, wanted: Sequence[str]) -> tuple[str, list[Record], Head
             raise InputError("The file is empty.")
         rows = [[cell.strip() for cell in record.cells] for record in head]
         found = find_header(rows[:HEAD_ROWS], wanted)
-        width = len(rows[found.row])
-        named = sum(map(bool, rows[found.row]))
-        fit = np.mean([len(row) >= named and not any(row[width:]) for row in rows[found.row :]])
-        score = found.matches, width > 1, fit, -found.row
-        layouts.append((score, (separator, head, found)))
+        if given or not spaced or _is_spaced_table(rows, found.row):
+            layouts.append((_score(rows, found), (separator, head, found)))
     if not layouts:
         raise faults[0]
     return max(layouts, key=lambda layout: layout[0])[1]
+
+
+def _score(rows: list[list[str]], header: Header) -> tuple[float, ...]:
+    """How well a separator did, with what matters most first."""
+    several_columns = len(rows[header.row]) > 1
+    numbers_parted = not any(map(_holds_several_numbers, rows[-1]))
+    return header.matches, several_columns, _fit(rows[header.row :]), -header.row, numbers_parted
+
+
+def _fit(rows: list[list[str]]) -> float:
+    """The share of the rows that have a cell for each name in the first, and no more."""
+    width, named = len(rows[0]), sum(map(bool, rows[0]))
+    return sum(len(row) >= named and not any(row[width:]) for row in rows) / len(rows)
+
+
+def _is_spaced_table(rows: list[list[str]], header: int) -> bool:
+    """Spaces also part the words of a single column, which then fall short of a table."""
+    name_taken_for_title = header > 0 and any(map(is_number, rows[header]))
+    has_numbers = any(is_number(cell) for row in rows for cell in row)
+    return _fit(rows[header:]) > 0.5 and not name_taken_for_title and has_numbers
+
+
+def _holds_several_numbers(cell: str) -> bool:
+    return (
+        " " in cell and not is_number(cell) and all(map(is_number, cell.replace("?", "").split()))
+    )
 
 
 def _body(text: bytes, separator: str, first_line: int) -> tuple[bytes, Ints, Ints, Ints]:
@@ -196,7 +233,7 @@ def _quotes(text: bytes, separator: str) -> Ints:
     quotes = (codes == ord('"')).nonzero()[0]
     if _any_of('\n"' + separator)[codes[quotes[::2] - 1]].all():  # the text ends in a line end
         return quotes
-    quoted = re.compile(rf'(?<![^\n{separator}]) *+(")(?:[^"]++|"")*+("?)'.encode())
+    quoted = re.compile(rf'(?<![^\n{re.escape(separator)}]) *+(")(?:[^"]++|"")*+("?)'.encode())
     ends = (cell.start(end) for cell in quoted.finditer(text) for end in (1, 2) if cell[end])
     return np.fromiter(ends, np.int64)
 

@@ -1,24 +1,19 @@
-"""How people write names, numbers, dates and missing values in a cell."""
+"""How people write names, numbers and missing values in a cell."""
 
 import re
 import unicodedata
-import warnings
 from collections.abc import Iterable
+from decimal import Decimal
+from itertools import chain, count
 from typing import Any
 
-import pandas as pd
-from pandas.tseries.api import guess_datetime_format
-
 MISSING = frozenset(["", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"])
+BYTE_ORDER_MARK = "\ufeff"
 FORMULA_GUARD = "'"  # before a cell's text, it keeps a spreadsheet from running it
 
 _GUARDED = re.compile(f"^{FORMULA_GUARD} ?(?=[=+@-])")
 _CURRENCY = "[$€£¥₹]"
-_DATE = re.compile(
-    r"\d{4}([-/.]\d\d?){1,2}(?!\d)|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?/\d{4}$"
-    r"|(\d\d?[-. ]+)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-. ]+\d\d?\W*\d\d",
-    re.IGNORECASE,
-)
+_SPREADSHEET_ERROR = re.compile(r"#\S+[!?]|#{3,}|Err:\d{3}")  # such as #DIV/0!, in any language
 
 
 def _number_pattern(mark: str, thousands: str) -> re.Pattern[str]:
@@ -82,22 +77,18 @@ def marks_shown(cells: Iterable[str]) -> set[str]:
     return {marks[0] for marks in fitting if len(marks) == 1}
 
 
-def is_date(text: str) -> bool:
-    """Whether this begins as a date does."""
-    return _DATE.match(text) is not None
+def is_spreadsheet_error(text: str) -> bool:
+    return _SPREADSHEET_ERROR.fullmatch(text) is not None
 
 
-def date_formats(text: str) -> list[str]:
-    """Each format that a column with this date may be in. A year must have four digits."""
-    if text[:4].isdigit():
-        return ["ISO8601"]
-    with warnings.catch_warnings(action="ignore"):  # pandas remarks when it overrules dayfirst
-        guesses = [guess_datetime_format(text, dayfirst=first) for first in (True, False)]
-    formats = [guess for guess in guesses if guess and "%Y" in guess]
-    # "May" is both a month's name and its abbreviation.
-    return list(dict.fromkeys(formats + [guess.replace("%B", "%b") for guess in formats]))
+def float_if_exact(number: Decimal | str) -> float | Decimal:
+    """The float that is written with the same digits, or else the decimal itself."""
+    rounded = float(number)
+    return rounded if Decimal(repr(rounded)) == Decimal(number) else Decimal(number)
 
 
-def dates(texts: Any, date_format: str) -> pd.DatetimeIndex:
-    """The dates, in UTC if they name a zone, and NaT for each text not in this format."""
-    return pd.to_datetime(texts, format=date_format, errors="coerce", utc=True).tz_convert(None)
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    """The name, with a number after it if it is taken."""
+    folded = set(map(fold, taken))
+    candidates = chain([name], (f"{name}_{number}" for number in count(2)))
+    return next(candidate for candidate in candidates if fold(candidate) not in folded)

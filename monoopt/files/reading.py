@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -9,13 +10,20 @@ import pandas as pd
 
 from monoopt.data.columns import ordered_list
 from monoopt.errors import InputError
-from monoopt.files.binary import read_parquet, read_workbook
+from monoopt.files import dates
+from monoopt.files.arff import is_arff, read_arff
 from monoopt.files.columns import StoredColumn, canonical
-from monoopt.files.declared import find_metadata, read_arff, read_isf, read_rulelearn
+from monoopt.files.declared import find_metadata, read_isf, read_rulelearn
 from monoopt.files.delimited import DelimitedSheet
-from monoopt.files.notation import DECIMAL_MARKS, dates
-from monoopt.files.sheet import Options, Sheet, read_text
+from monoopt.files.notation import BYTE_ORDER_MARK, DECIMAL_MARKS
+from monoopt.files.sheet import Options, Sheet, read_text, require, uncompressed
 from monoopt.files.totals import check_no_totals
+
+LOST_ORDER = (
+    "Column {!r} was saved as ordered categories, but Parquet keeps their order only if they are "
+    "text."
+)
+_SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
 def read_table(
@@ -23,6 +31,7 @@ def read_table(
     columns: Sequence[str] | None = None,
     *,
     text: Sequence[str] = (),
+    separator: str | None = None,
     encoding: str = "utf-8",
     decimal: str | None = None,
     date_format: str | None = None,
@@ -30,27 +39,49 @@ def read_table(
     sheet: str | None = None,
     metadata: str | PathLike[str] | None = None,
 ) -> pd.DataFrame:
-    """Read a CSV, TSV, xlsx, Parquet, ARFF, jMAF (.isf) or ruleLearn file as people save it.
+    """Read a table from a file, as people save it.
 
-    ``columns`` names the columns to read, in any letter case, and so shows which row is the
-    header. Numbers, dates and truth values get their types; identifiers with leading zeros and the
-    columns named in ``text`` stay text. Empty cells, ``?`` and ``NA`` are missing.
+    The formats are separated text, xlsx, Parquet, Arrow, ARFF, KEEL, jMAF (.isf) and ruleLearn.
+    A cell that is spoiled or ambiguous raises `InputError`, which names its column and line.
 
-    Where the file declares them, ``attrs["directions"]`` and ``attrs["target"]`` of the result
-    hold the attributes' directions and the name of the class column.
+    Parameters
+    ----------
+    path : str or path
+        The file. Its extension tells the format, and text may be compressed.
+    columns : list of str, optional
+        The columns to read, in any letter case. They also show which row is the header.
+    text : list of str
+        Columns that stay text, whatever they hold.
+    separator : str, optional
+        The character between cells. A space stands for any run of spaces and tabs.
+    encoding : str
+        The encoding of a text file.
+    decimal : {".", ","}, optional
+        The decimal mark, where the file does not show it.
+    date_format : str, optional
+        The format of dates, such as "%d/%m/%Y", where the file does not show it.
+    header : bool, optional
+        Whether a row names the columns. If none does, they are "1", "2" and so on.
+    sheet : str, optional
+        The sheet of a workbook.
+    metadata : str or path, optional
+        ruleLearn's JSON attributes, unless they lie beside the file under its name.
 
-    An `InputError` names the column, line and value of a cell that is spoiled or ambiguous.
-    ``decimal`` ("." or ","), ``date_format`` (such as "%d/%m/%Y"), ``header`` (whether there is
-    one) and ``sheet`` (of a workbook) settle ambiguities. ``metadata`` is the path of ruleLearn's
-    JSON attributes, unless they lie beside the file under its name.
+    Returns
+    -------
+    DataFrame
+        Numbers, dates and truth values have their types, and identifiers with leading zeros stay
+        text. Empty cells, ``?`` and ``NA`` are missing. Where the file declares them,
+        ``attrs["directions"]`` holds the directions, and ``attrs["target"]`` and
+        ``attrs["weights"]`` name the columns of the classes and of the rows' weights.
     """
-    options = Options(encoding, decimal, date_format, header, sheet, metadata)
+    options = Options(encoding, decimal, date_format, header, sheet, metadata, separator)
     wanted, verbatim = _names(columns or ()), _names(text)
     source = open_sheet(path, wanted + verbatim, options)
     places = list(map(source.place, wanted)) if wanted else range(len(source.names))
     as_text = set(map(source.place, verbatim))
     declared = source.declared
-    free = [place for place in places if not declared.order(source.names[place])]
+    free = [place for place in places if not declared.is_ordered(source.names[place])]
     read = source.typed([place for place in free if place not in as_text], keep_zeros=True)
     for place, column in stored_columns(source, (p for p in places if p not in read)).items():
         read[place] = column.text() if place in as_text else _as_found(column)
@@ -63,28 +94,38 @@ def read_table(
     table = pd.concat([column.rename(name) for name, column in named], axis="columns")
     if declared.directions or declared.target:
         _declare(table, source)
+    if declared.weights in table:
+        table.attrs["weights"] = declared.weights
     return table
 
 
 def open_sheet(path: str | PathLike[str], wanted: Sequence[str], options: Options) -> Sheet:
     """The table in a file of any format, which its extension names."""
-    _check(options)
+    options = _checked(options)
     path, metadata = Path(path), None
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = uncompressed(path).suffix.lower()
     if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
         raise InputError(f"Cannot read {suffix} files. Save the sheet as .xlsx or .csv.")
     if suffix in (".xlsx", ".xlsm"):
+        require("openpyxl", "excel")
+        from monoopt.files.workbook import read_workbook
+
         sheet = read_workbook(path, wanted, options)
-    elif suffix in (".parquet", ".pq"):
-        sheet = read_parquet(path, options)
-    elif suffix == ".arff":
-        sheet = read_arff(path, options)
-    elif suffix == ".isf":
-        sheet = read_isf(path, options)
-    elif (metadata := find_metadata(path, options)) or suffix == ".json":
-        sheet = read_rulelearn(path, metadata, options)
+    elif suffix in (".parquet", ".pq", ".arrow", ".feather"):
+        require("pyarrow.parquet", "parquet")
+        from monoopt.files.arrow import read_arrow, read_parquet
+
+        sheet = (read_parquet if suffix in (".parquet", ".pq") else read_arrow)(path, options)
     else:
-        sheet = DelimitedSheet(read_text(path, options), wanted, options)
+        text = read_text(path, options)
+        if suffix == ".arff" or is_arff(text.removeprefix(BYTE_ORDER_MARK)):
+            sheet = read_arff(text, options)
+        elif suffix == ".isf":
+            sheet = read_isf(text, options)
+        elif (metadata := find_metadata(path, options)) or suffix == ".json":
+            sheet = read_rulelearn(path, metadata, options)
+        else:
+            sheet = DelimitedSheet(text, wanted, options)
     sheet.sources = [path, metadata] if metadata else [path]
     for name, domain in sheet.declared.domains.items():
         sheet.declared.domains[name] = canonical(ordered_list(domain, f"Attribute {name!r}"))
@@ -104,14 +145,20 @@ def reversed_classes(labels: pd.Series) -> pd.Series:
     return classes.reorder_categories(classes.categories[::-1], ordered=True)
 
 
-def _check(options: Options) -> None:
+def _checked(options: Options) -> Options:
     if options.decimal not in (None, *DECIMAL_MARKS):
         raise InputError(f"The decimal mark must be '.' or ',', not {options.decimal!r}.")
     if options.date_format is not None:
         try:
-            dates(["2000"], options.date_format)
+            dates.in_format(["2000"], options.date_format)
         except (ValueError, re.error) as error:
             raise InputError(f"{options.date_format!r} is no date format: {error}.") from None
+    if options.separator is None:
+        return options
+    separator = _SEPARATOR_NAMES.get(options.separator, options.separator)
+    if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
+        raise InputError(f"The separator must be one character, tab or space, not {separator!r}.")
+    return replace(options, separator=separator)
 
 
 def _names(names: Iterable[object]) -> list[str]:
@@ -123,9 +170,12 @@ def _as_found(column: StoredColumn) -> pd.Series:
     domain = declared.domains.get(column.name)
     if domain and (declared.ordered or isinstance(domain[0], str)):
         return column.among(domain, "its declared values", declared.ordered)
-    if column.is_identifier():
+    stated = declared.types.get(column.name) or declared.date_formats.get(column.name)
+    if stated == "text" or (not stated and column.is_identifier()):
         return column.text()
     try:
+        if column.name in declared.lost_orders:
+            raise InputError(LOST_ORDER.format(column.name))
         quantities = column.quantities()
     except InputError as error:
         raise InputError(f"{error} To keep it as text, give text=[{column.name!r}].") from None

@@ -1,21 +1,24 @@
 """A file's table as it is stored, before any cell is interpreted."""
 
+import bz2
 import gzip
 import importlib
-import zlib
-from collections.abc import Sequence
+import lzma
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from types import ModuleType
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from monoopt._utils.arrays import Ints
-from monoopt.errors import InputError, did_you_mean, listing
-from monoopt.files.notation import fold, tidy
+from monoopt.errors import InputError, did_you_mean, first_few
+from monoopt.files.notation import BYTE_ORDER_MARK, MISSING, fold, tidy
+
+COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Options:
     header: bool | None = None
     sheet: str | None = None
     metadata: str | PathLike[str] | None = None
+    separator: str | None = None
 
     def spell(self, option: str, value: Any) -> str:
         """An option as the user would type it, for a message."""
@@ -43,16 +47,24 @@ class Declarations:
     directions: dict[str, int] = field(default_factory=dict)
     domains: dict[str, list[Any]] = field(default_factory=dict)
     ordered: bool = True
+    lost_orders: set[str] = field(default_factory=set)  # ordered, but the file does not say how
+    types: dict[str, Literal["number", "text"]] = field(default_factory=dict)
+    date_formats: dict[str, str] = field(default_factory=dict)
+    weights: str | None = None
 
     def order(self, name: str) -> list[Any] | None:
         """A column's values from lowest to highest, if the file ranks them."""
         return self.domains.get(name) if self.ordered else None
+
+    def is_ordered(self, name: str) -> bool:
+        return name in self.lost_orders or bool(self.order(name))
 
 
 class Sheet:
     """Named columns of cells. ``lines`` says where each row is in the file, counting from 1."""
 
     unit = "line"  # what `lines` counts
+    missing = MISSING  # the texts that stand for no value
     _frame: pd.DataFrame
 
     def __init__(self, header: Sequence[Any], lines: Ints, options: Options) -> None:
@@ -75,10 +87,30 @@ class Sheet:
         sheet._frame = frame
         if lines is None:
             sheet.unit = "row"
-        for name, (_, column) in zip(sheet.names, frame.items(), strict=True):
-            if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
-                sheet.declared.domains[name] = column.cat.categories.tolist()
         return sheet
+
+    @staticmethod
+    def of_rows(
+        names: list[str],
+        rows: Mapping[int, Sequence[Any]],
+        declared: Declarations,
+        options: Options,
+    ) -> "Sheet":
+        """A sheet of a format that declares its columns. ``rows`` has the cells of each line."""
+        for line, row in rows.items():
+            if len(row) != len(names):
+                raise InputError(
+                    f"Line {line} has {len(row)} values, but {len(names)} attributes are declared."
+                )
+        frame = pd.DataFrame(list(rows.values()), columns=names, dtype=object)
+        sheet = Sheet.of_frame(frame, options, np.array(list(rows)))
+        sheet.declared, sheet.decimal = declared, options.decimal or "."
+        return sheet
+
+    def append(self, name: str, cells: Sequence[Any]) -> None:
+        self._frame[name] = pd.Series(cells, dtype=object)
+        self.header.append(name)
+        self.names.append(name)
 
     def cells(self, places: Sequence[int]) -> list[pd.Series]:
         """Some columns, as they are stored."""
@@ -112,12 +144,15 @@ class Sheet:
             if len(found) == 1:
                 return found[0]
             if found:
-                places = listing(place + 1 for place in found)
+                places = first_few(place + 1 for place in found)
                 raise InputError(f"Columns {places} are all named {name!r}. Rename all but one.")
         hint = did_you_mean(name, filter(None, self.names))
-        if self.names == numbered(len(self.names)):
+        if len(self.names) == 1:
+            option = self.options.spell("separator", ":")
+            hint += f" If it has more than one column, name what parts them, as in {option}."
+        elif all(map(str.isdecimal, self.names)):
             option = self.options.spell("header", True)
-            hint = f"Its columns are numbered from 1. If its first row names them, give {option}."
+            hint = f"Its columns are numbered. If its first row names them, give {option}."
         elif name.isdigit():
             option = self.options.spell("header", False)
             hint += f" If the file has no header, {option} numbers its columns from 1."
@@ -137,30 +172,49 @@ def read_text(path: Path, options: Options) -> str:
         f"Name its encoding, as in {options.spell('encoding', 'cp1252')} for Western Windows or "
         f"{options.spell('encoding', 'utf-16')} for Excel's Unicode text."
     )
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rt", encoding=options.encoding) as file:
-            text: str = file.read()
-    except (OSError, EOFError, zlib.error) as error:
-        raise unreadable(path, error) from error
-    except LookupError:
-        raise InputError(f"There is no encoding {options.encoding!r}.") from None
-    except UnicodeError as error:
-        raise InputError(f"{path} is not {options.encoding} text ({error}). {advice}") from None
+    opener = COMPRESSIONS.get(path.suffix.lower(), open)
+    with refusing_damage(path):
+        try:
+            with opener(path, "rt", encoding=options.encoding) as file:
+                text: str = file.read()
+        except LookupError:
+            raise InputError(f"There is no encoding {options.encoding!r}.") from None
+        except UnicodeError as error:
+            raise InputError(f"{path} is not {options.encoding} text ({error}). {advice}") from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"Line {line} of {path} holds a NUL character, as text does not. {advice}")
     return text
 
 
-def unreadable(path: Path, error: Exception) -> InputError:
-    return InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.")
+def numbered_lines(text: str, comment: str) -> Iterator[tuple[int, str]]:
+    """The lines that say something, each with its number."""
+    lines = text.removeprefix(BYTE_ORDER_MARK).split("\n")
+    for line, content in enumerate(map(str.strip, lines), start=1):
+        if content and not content.startswith(comment):
+            yield line, content
 
 
-def import_extra(module: str, extra: str) -> ModuleType:
-    """A library that only some formats need."""
+def uncompressed(path: Path) -> Path:
+    """The name that a file had before it was compressed."""
+    return path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
+
+
+@contextmanager
+def refusing_damage(path: Path) -> Iterator[None]:
     try:
-        return importlib.import_module(module)
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:  # a damaged file fails anywhere in the zip, XML or Arrow libraries
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot read {path}: {cause}.") from error
+
+
+def require(module: str, extra: str) -> None:
+    """Refuse a format whose library is not installed."""
+    try:
+        importlib.import_module(module)
     except ImportError:
         package = module.partition(".")[0]
         raise InputError(

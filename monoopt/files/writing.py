@@ -2,21 +2,29 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, count
+from decimal import Decimal
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from monoopt._utils.atomic import replacing
-from monoopt.errors import InputError, LimitError, listing
-from monoopt.files.delimited import BYTE_ORDER_MARK, DelimitedSheet
-from monoopt.files.notation import FORMULA_GUARD, fold, is_number
-from monoopt.files.sheet import Sheet, import_extra
+from monoopt._utils.atomic import check_replaceable, replacing
+from monoopt.errors import InputError, LimitError, first_few
+from monoopt.files.delimited import DelimitedSheet
+from monoopt.files.notation import (
+    BYTE_ORDER_MARK,
+    FORMULA_GUARD,
+    float_if_exact,
+    is_number,
+    unused_name,
+)
+from monoopt.files.sheet import Sheet, require
 
 MAX_WORKSHEET_ROWS = 1_048_576  # Excel's own limits
 MAX_WORKSHEET_TEXT = 32_767
+MAX_WORKSHEET_DIGITS = 15
 
 _FORMULA = re.compile(r"\s*(?:=|[-+@]+[^-+@])")
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".data")
@@ -28,6 +36,7 @@ def check_destination(path: Path, sources: Sequence[Path]) -> None:
         raise InputError(f"{path} is an input, and is never overwritten. Choose another name.")
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    check_replaceable(path)
 
 
 def table_writer(sheet: Sheet, path: Path) -> Callable[[Mapping[str, Any]], str]:
@@ -40,7 +49,7 @@ def table_writer(sheet: Sheet, path: Path) -> Callable[[Mapping[str, Any]], str]
 
     def write_with(columns: Mapping[str, Any]) -> str:
         new = {
-            _unused(name, sheet.names): pd.Series(values).reset_index(drop=True)
+            unused_name(name, sheet.names): pd.Series(values).reset_index(drop=True)
             for name, values in columns.items()
         }
         with replacing(path) as scratch:
@@ -54,12 +63,12 @@ def _writer(sheet: Sheet, suffix: str) -> Callable[[Sheet, dict[str, pd.Series],
     if suffix in _TEXT_SUFFIXES:
         return _write_text
     if suffix == ".parquet":
-        import_extra("pyarrow", "parquet")
+        require("pyarrow", "parquet")
         return _write_parquet
     if suffix != ".xlsx":
-        known = listing([*_TEXT_SUFFIXES[:3], ".xlsx", ".parquet"])
+        known = first_few([*_TEXT_SUFFIXES[:3], ".xlsx", ".parquet"])
         raise InputError(f"The name of the output must end in one of {known}.")
-    import_extra("openpyxl", "excel")
+    require("openpyxl", "excel")
     if len(sheet.lines) >= MAX_WORKSHEET_ROWS:
         raise LimitError(
             f"A worksheet holds {MAX_WORKSHEET_ROWS - 1:,} rows of data. Write .csv or .parquet."
@@ -67,10 +76,15 @@ def _writer(sheet: Sheet, suffix: str) -> Callable[[Sheet, dict[str, pd.Series],
     return _write_workbook
 
 
-def _unused(name: str, taken: Sequence[str]) -> str:
-    folded = set(map(fold, taken))
-    candidates = chain([name], (f"{name}_{number}" for number in count(2)))
-    return next(candidate for candidate in candidates if fold(candidate) not in folded)
+def _own_columns(sheet: Sheet) -> list[pd.Series]:
+    columns = sheet.cells(range(len(sheet.names)))
+    # Merely widened, a single-precision 0.1 would come out as 0.10000000149.
+    return [
+        pd.Series(column.to_numpy().astype(str).astype(float))
+        if column.dtype in (np.float16, np.float32)
+        else column
+        for column in columns
+    ]
 
 
 def _write_text(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None:
@@ -89,7 +103,7 @@ def _write_text(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None:
     if source and separator == source.separator and (rows := _rows_as_they_are(source)):
         columns = [rows]
     else:
-        columns = list(map(fields, sheet.cells(range(len(sheet.names)))))
+        columns = list(map(fields, _own_columns(sheet)))
     columns += map(fields, new.values())
     header = fields(pd.Series([*sheet.header, *new], dtype=object))
     lines = map(separator.join, chain([header], zip(*columns, strict=True)))
@@ -128,7 +142,7 @@ def csv_fields(column: pd.Series, separator: str = ",", decimal: str = ".") -> l
         if isinstance(cell, float):
             (text,) = floats([cell])
         else:
-            text = str(cell)
+            text = f"{cell:f}".replace(".", decimal) if isinstance(cell, Decimal) else str(cell)
             if _FORMULA.match(text) and not is_number(text.strip()):
                 text = FORMULA_GUARD + text
         return '"' + text.replace('"', '""') + '"' if special.search(text) else text
@@ -144,29 +158,44 @@ def csv_fields(column: pd.Series, separator: str = ",", decimal: str = ".") -> l
 
 def _typed_columns(sheet: Sheet, new: dict[str, pd.Series]) -> list[pd.Series]:
     """Every column, with text turned into numbers where that loses nothing."""
-    columns = sheet.cells(range(len(sheet.names)))
+    columns = _own_columns(sheet)
     if sheet.unit == "line":  # a text file, which has no types of its own
-        columns = [_numbers_if_plain(column, sheet.decimal) for column in columns]
+        for place, name in enumerate(sheet.names):
+            if sheet.declared.types.get(name) != "text":
+                columns[place] = _numbers_if_plain(columns[place], sheet.decimal)
     return [*columns, *new.values()]
 
 
 def _numbers_if_plain(column: pd.Series, decimal: str | None) -> pd.Series:
+    """The cells as numbers if each could be written again as it is, and otherwise as they are."""
     fraction = rf"(?:[{decimal}][0-9]+)?" if decimal else ""
-    plain = re.compile(rf"(?:-?(?:0|[1-9][0-9]{{0,14}}){fraction})?")
-    cells = column.tolist()
-    if not all(map(plain.fullmatch, cells)):
+    plain = re.compile(rf"-?(?:0|[1-9][0-9]{{0,{MAX_WORKSHEET_DIGITS - 1}}}){fraction}")
+    codes, distinct = pd.factorize(column.where(column != ""))
+    if not all(map(plain.fullmatch, distinct)):
         return column
-    numbers = pd.Series([float(cell.replace(",", ".") or "nan") for cell in cells])
-    return numbers if (numbers % 1 > 0).any() else numbers.astype("Int64")
+    texts = [text.replace(",", ".") for text in distinct]
+    numbers = list(map(float, texts))
+    exact = all(isinstance(float_if_exact(text), float) for text in texts)
+    # A last zero is a mere format where all have as many decimals: 1.50 and 2.25, not 1.10 and 1.2.
+    fractions = [text.partition(".")[2] for text in texts]
+    padded = any(len(digits) > 1 and digits.endswith("0") for digits in fractions)
+    coded = padded and len(set(map(len, fractions))) > 1
+    if not exact or coded or len(set(numbers)) < len(texts):
+        return column
+    read = pd.Series(np.array([*numbers, np.nan])[codes])
+    return read if (read % 1 > 0).any() else read.astype("Int64")
 
 
 def _write_parquet(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None:
-    table: dict[str, pd.Series] = {}
+    from monoopt.files.arrow import ArrowSheet, write_parquet
+
+    if isinstance(sheet, ArrowSheet):
+        write_parquet(sheet.table, new, path)
+        return
+    columns: dict[str, pd.Series] = {}
     for name, column in zip([*sheet.header, *new], _typed_columns(sheet, new), strict=True):
-        mixed = column.dtype == object and column.dropna().map(type).nunique() > 1
-        unique = _unused(name, list(table)) if name in table else name
-        table[unique] = column.map(str, na_action="ignore") if mixed else column
-    pd.DataFrame(table).to_parquet(path, index=False)
+        columns[unused_name(name, columns) if name in columns else name] = column
+    write_parquet(None, columns, path)
 
 
 def _write_workbook(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None:
@@ -176,9 +205,19 @@ def _write_workbook(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None
     book = Workbook(write_only=True)
     worksheet = book.create_sheet()
 
+    def cell_of(text: str, data_type: str) -> Any:
+        cell = WriteOnlyCell(worksheet, text)
+        cell.data_type = data_type
+        return cell
+
     def stored(value: Any) -> Any:
-        inexact = isinstance(value, int | float) and not abs(value) < 1e15  # Excel keeps 15 digits
-        if inexact or getattr(value, "tzinfo", None) or not isinstance(value, KNOWN_TYPES):
+        if isinstance(value, Decimal):
+            value = float_if_exact(value)
+        if isinstance(value, int | float) and abs(value) < 10**MAX_WORKSHEET_DIGITS:
+            # openpyxl rounds a number to 16 digits, and a float may need 17.
+            return value if float(f"{value:.16g}") == value else cell_of(repr(value), "n")
+        too_long = isinstance(value, int | float | Decimal)
+        if too_long or getattr(value, "tzinfo", None) or not isinstance(value, KNOWN_TYPES):
             value = str(value)
         if not isinstance(value, str) or not value:
             return None if value == "" else value
@@ -187,11 +226,7 @@ def _write_workbook(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None
                 f"A worksheet cannot hold {value[:40]!r}, which has a control character or more "
                 f"than {MAX_WORKSHEET_TEXT:,} characters. Write .csv or .parquet."
             )
-        if value[0] not in "=#":
-            return value
-        cell = WriteOnlyCell(worksheet, value)
-        cell.data_type = "s"  # not a formula, nor an error
-        return cell
+        return cell_of(value, "s") if value[0] in "=#" else value  # not a formula, nor an error
 
     columns = [
         list(map(stored, [name, *column.astype(object).where(column.notna(), None)]))

@@ -291,8 +291,8 @@ def test_errors_are_json_too(run, command, message):
 
 
 def test_a_continuous_target_is_pointed_to_quantiles(run):
-    for command, rows in [("relabel", 1001), ("fit", 50)]:
-        write("t.csv", "x,y\n" + "".join(f"{x},{x / 7}\n" for x in range(rows)))
+    for command, values in [("relabel", 1001), ("fit", 127)]:
+        write("t.csv", "x,y\n" + "".join(f"{x},{x % values / 7}\n" for x in range(1001)))
         assert "--quantiles" in run(f"{command} t.csv --target y --increasing x", code=2)
 
 
@@ -342,6 +342,29 @@ def test_an_interrupt_inside_a_callback_ends_the_command():
         [sys.executable, "-c", script, "solvers"], capture_output=True, text=True
     )
     assert (ended.returncode, ended.stderr) == (130, "monoopt: interrupted\n")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(("redirection", "cause"), [(">/dev/full", "space"), (">&-", "closed")])
+def test_an_answer_that_cannot_be_printed_is_a_message(redirection, cause):
+    command = f"{shlex.quote(sys.executable)} -m monoopt solvers --json {redirection}"
+    ended = subprocess.run(command, shell=True, capture_output=True, text=True)
+    (line,) = ended.stderr.splitlines()
+    assert (ended.returncode, cause in line) == (1, True)
+
+
+def test_weights_in_an_arff_file_count(run):
+    write("t.arff", "@relation r\n@attribute x real\n@attribute y real\n@data\n1,2,{5}\n2,1,{3}\n")
+    assert run("relabel t.arff --target y --increasing x --json")["objective"] == 3
+
+
+def test_an_order_that_parquet_lost_is_asked_for(run):
+    pytest.importorskip("pyarrow")
+    ranks = pd.Categorical([3, 2, 1], [3, 2, 1], ordered=True)
+    pd.DataFrame({"x": [1, 2, 3], "y": ranks}).to_parquet("t.parquet")
+    command = "relabel t.parquet --target y --increasing x"
+    assert "--classes" in run(command, code=2)
+    assert run(f"{command} --classes 3 2 1 --json")["objective"] == 0
 
 
 def test_the_error_counts_classes_from_worst_to_best(run):

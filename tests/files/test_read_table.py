@@ -1,6 +1,8 @@
+import bz2
 import csv
 import gzip
 import io
+import itertools
 import json
 import sys
 
@@ -36,6 +38,11 @@ AS_SAVED = {
     "CR": CLEAN.replace("\n", "\r"),
     "no last line end": CLEAN.rstrip(),
     "tabs": CLEAN.replace(",", "\t"),
+    "spaces": CLEAN.replace(",,", ",?,").replace(",", " "),
+    "aligned with spaces and tabs": CLEAN.replace(",,", ",?,")
+    .replace(",", "  \t", 5)
+    .replace(",", "   "),
+    "spaces under a title": "Loans\n" + QUOTED.replace(",", " "),
     "bars": CLEAN.replace(",", "|"),
     "decimal commas": SEMICOLONS,
     "thousands points": SEMICOLONS.replace("1200", "1.200"),
@@ -130,7 +137,7 @@ def test_percentages_and_truth_values(read):
         ("a,b\n1,2\n\n3\n4,5\n", "Line 4 has 1 cell"),
         ("a,b\n1,2\n3,4,5\n", "Line 3 has 3 cells"),
         ('a,b\n1,"x\ny"\n2,"z\n3,w\n', "quote on line 4 is never closed"),
-        ("a,b\n1,2\n\n#DIV/0!,3\n4,5\n", "'a', line 4: '#DIV/0!' is not a number"),
+        ("a,b\n1,2\n\n#DIV/0!,3\n4,5\n", "'a', line 4: '#DIV/0!' is an error"),
         ("a;b\n1.234;1\n5;2\n", "'a', line 2: '1.234' may have .* decimal=','"),
         ('a,b\n5,1\n"1,234",2\n', "'a', line 3: '1,234' may have decimals or thousands"),
         ("a;b\n1,5;1\n2,5;1\n3.5;1\n", "'a', line 4: '3.5' has the other decimal mark"),
@@ -144,6 +151,15 @@ def test_percentages_and_truth_values(read):
         ("a,b\nx,1\nx,2\nx Total,3\ny,4\ny Total,4\nGrand Total,7\n", r"Line 4 \('x total'\)"),
         ("a,b\nx,1\ny,4\nTotal,5\nCount,2\n", r"Line 4 \('total'\) sums up"),
         ("0,1,2\n5,3,4\n", "column names or data"),
+        ("2,3,1,good\n1,1,1,bad\n", "column names or data"),
+        ("A1,7,3\nA2,5,1\n", "column names or data"),
+        ("two,3,1\n1,1,1\n4,2,2\n", "column names or data"),
+        ("ann,low\nbob,low\n", "column names or data"),
+        ("a,b\n" + "1,1\n" * 5 + "#DIV/0!,1\n" * 15, "line 7: '#DIV/0!' is an error"),
+        ("a,b\n#WERT!,1\n####,1\n", "line 2: '#WERT!' is an error"),
+        ("a,b\n" + "1.5,1\n" * 5 + "1/5/2024,1\n" * 3, "line 7: '1/5/2024' is not a number"),
+        ("a,b\n13/1/2024,1\n1/13/2024,1\n", "is not a date"),
+        ("a b\n1 2\n3 4\n5\n", "Line 4 has 1 cell"),
         ("a,b\né,1\n".encode("cp1252"), "encoding='cp1252'"),
         ("a,b\nx,1\n".encode("utf-16-le"), "encoding='utf-16'"),
     ],
@@ -167,12 +183,56 @@ def test_a_faulty_or_ambiguous_file_is_refused_with_its_cause(read, text, messag
         ("0,1,2\n5,3,4\n", {"header": True}, 5),
         ("x,,\nz,w,v\nz,w,v\n", {"header": False}, "x"),
         ("a,,c\nx,y,z\nu,v,w\n", {}, "x"),
+        ("a:b\n1:x\n", {"separator": ":"}, 1),
+        ('a^b\n"x^y"^5" z\n', {"separator": "^"}, "x^y"),
+        ("a b\nx y\n", {"separator": "space"}, "x"),
+        ("a,b\tc\nx,y\tz\n", {"separator": ","}, "x"),
+        ("full name\nAnn Lee\nBo Wu\n", {}, "Ann Lee"),
+        ("when\n15 Jan 2024\n16 Jan 2024\n", {}, pd.Timestamp(2024, 1, 15)),
+        ("a\n1 234,5\n2 000,5\n", {"separator": ";"}, 1234.5),
+        ("1,5 2,5\n3,5 4,5\n", {}, 1.5),
+        ('18.0  8  307.0\t"a car"\n15.0  8  350.0\t"a car"\n', {}, 18),
+        ("2,3,1,good\n1,1,1,bad\n3,3,2,good\n", {}, 2),
+        ("7,,,good\n1,1,1,bad\n3,3,2,good\n", {}, 7),
+        ("low,no\nlow,yes\nhigh,no\n", {}, "low"),
+        ("id,2023,2024\n7,1,2\n", {}, 7),
+        ("0,1,target\n7,1,2\n", {}, 7),
+        ("x,y\n7,y\n8,n\n", {}, 7),
+        (bz2.compress(b"a,b\n1,2\n"), {"name": "table.csv.bz2"}, 1),
         (",a\n0,x\n1,y\n", {}, 0),
         (gzip.compress(b"a,b\n1,2\n", mtime=0), {"name": "table.CSV.gz"}, 1),
     ],
 )
 def test_an_option_or_the_rest_of_the_file_settles_it(read, text, options, value):
     assert read(text, **options).iloc[0, 0] == value
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        {
+            "1/13/2024 12:00 AM": "2024-01-13",
+            "1/2/2024 3:04:05 PM": "2024-01-02 15:04:05",
+            "12/1/2024": "2024-12-01",
+            "2/3/2024 0:30": "2024-02-03 00:30",
+        },
+        {
+            "2 May 2024": "2024-05-02",
+            "3 June 2024 9:00": "2024-06-03 09:00",
+            "Jan 5, 2024": "2024-01-05",
+        },
+        {"2024/1/2 1:00 PM": "2024-01-02 13:00", "2024-03-04T01:00+01:00": "2024-03-04"},
+    ],
+)
+def test_dates_do_not_depend_on_the_order_of_the_rows(read, dates):
+    for texts in itertools.permutations(dates):
+        table = read("a;b\n" + "".join(f"{text};1\n" for text in texts))
+        assert table["a"].tolist() == [pd.Timestamp(dates[text]) for text in texts]
+
+
+def test_a_date_format_may_leave_out_the_time(read):
+    table = read("a,b\n1/2/24 3:00 PM,1\n1/3/24,1\n", date_format="%m/%d/%y")
+    assert table["a"].tolist() == [pd.Timestamp(2024, 1, 2, 15), pd.Timestamp(2024, 1, 3)]
 
 
 def test_only_named_columns_are_read(read):
@@ -205,75 +265,8 @@ def test_total_and_average_may_be_categories(read, text):
     assert len(read(text)) == text.count("\n") - 1
 
 
-def test_a_merged_cell_fills_each_of_its_rows(tmp_path):
-    book, path = pytest.importorskip("openpyxl").Workbook(), tmp_path / "book.xlsx"
-    for row in [["region", "Money"], [None, "income", "debt"], ["north", 1, 2], [None, 3, None]]:
-        book.active.append(row)
-    book.active.append([None, 5, 6])
-    for merged in ["A1:A2", "B1:C1", "A3:A4", "C3:C4"]:
-        book.active.merge_cells(merged)
-    book.save(path)
-    table = mo.read_table(path, ["region", "income", "debt"]).fillna("")
-    assert table.to_numpy().tolist() == [["north", 1, 2], ["north", 3, 2], ["", 5, 6]]
-
-
-def test_a_formula_that_was_never_calculated_is_not_a_missing_value(tmp_path):
-    book, path = pytest.importorskip("openpyxl").Workbook(), tmp_path / "book.xlsx"
-    for row in [["=TODAY()"], ["a", "b"], [1, 2], [2, "=A4*2"], [3, "=A5*2"]]:
-        book.active.append(row)
-    book.save(path)
-    assert mo.read_table(path, ["a"])["a"].tolist() == [1, 2, 3]
-    with pytest.raises(mo.InputError, match="'b', row 4: a formula has no saved value"):
-        mo.read_table(path, ["a", "b"])
-
-
 def test_the_header_may_be_the_200th_row(read):
     assert read("title\n" * 199 + "a,b\n1,2\n3,4\n", "a", "b")["b"].tolist() == [2, 4]
-
-
-def test_workbook(tmp_path):
-    book, path = pytest.importorskip("openpyxl").Workbook(), tmp_path / "book.xlsx"
-    book.active.append(["Read me first"])
-    sheet = book.create_sheet("Loans")
-    for row in [
-        ["Loans of 2024"],
-        [],
-        ["ID", " Income", "since", "grade"],
-        [7, 1200.5, pd.Timestamp(2024, 1, 15), "low "],
-        ["008", "-2.25", pd.Timestamp(2023, 11, 2), "None"],
-        [],
-        ["009", None, "2022-05-28", "high"],
-    ]:
-        sheet.append(row)
-    sheet["A4"].number_format = "000"
-    book.save(path)
-    assert_is_the_clean_table(mo.read_table(path, NAMES))
-    book.copy_worksheet(sheet)["B7"] = "#DIV/0!"
-    book.save(path)
-    assert_is_the_clean_table(mo.read_table(path, sheet="loans"))
-    with pytest.raises(mo.InputError, match="sheets 'Loans', 'Loans Copy' all have"):
-        mo.read_table(path, NAMES)
-    with pytest.raises(mo.InputError, match="'Income', row 7: '#DIV/0!'"):
-        mo.read_table(path, sheet="Loans Copy")
-
-
-def test_parquet_keeps_its_types(tmp_path):
-    pytest.importorskip("pyarrow")
-    grade = pd.Categorical(["low", "high"], ["low", "high"], ordered=True)
-    frame = pd.DataFrame({"count": pd.array([2**60 + 1, None]), "grade": grade, "x": [0.1, 2.0]})
-    frame.to_parquet(tmp_path / "table.parquet")
-    pd.testing.assert_frame_equal(mo.read_table(tmp_path / "table.parquet"), frame)
-
-
-def test_arff(read):
-    header = "% note\n@RELATION r\n@attribute 'a b' REAL\n@attribute c {yes, 'no, sir'}\n@data\n"
-    table = read(header + "1.234, 'no, sir'\n% note\n?,yes\n", name="t.arff")
-    np.testing.assert_array_equal(table["a b"], [1.234, np.nan])
-    assert table["c"].tolist() == ["no, sir", "yes"]
-    assert not table["c"].cat.ordered
-    for row, message in [("1", "Line 6 has 1 value"), ("1,maybe", "line 6"), ("{0 1}", "sparse")]:
-        with pytest.raises(mo.InputError, match=message):
-            read(header + row, name="t.arff")
 
 
 ISF = """**ATTRIBUTES
@@ -310,10 +303,14 @@ OBJECTS = "name,price,risk,colour,rank\na,1.250,NA,red,1\nb,2.500,?,blue,2\n"
         ("cars.csv", OBJECTS),
         ("cars.csv", OBJECTS.partition("\n")[2]),
         ("cars.csv", OBJECTS.partition("\n")[2].replace(",", "\t")),
+        ("cars.csv", OBJECTS.partition("\n")[2].replace(",", " ").replace("?", "*")),
         ("cars.data.json", json.dumps(list(csv.DictReader(io.StringIO(OBJECTS))))),
     ],
 )
-def test_rough_set_files_declare_directions_and_classes(read, tmp_path, name, text):
+@pytest.mark.parametrize("compressed", [False, True])
+def test_rough_set_files_declare_directions_and_classes(read, tmp_path, name, text, compressed):
+    if compressed:
+        name, text = f"{name}.gz", gzip.compress(text.encode())
     (tmp_path / "cars.meta.json").write_text(json.dumps(METADATA))
     table = read(text, name=name)
     assert table.attrs == {"directions": {"price": -1, "risk": 1, "colour": 0}, "target": "rank"}
@@ -336,6 +333,18 @@ def test_another_json_file_of_the_same_name_is_no_metadata(read, tmp_path):
         ("breast.w.arff", (699, 10), 16, [5, 1, 1, 1, 2, 1, 3, 1, 1, "benign"]),
         ("breast-cancer-wisconsin.data", (699, 11), 16, [1000025, 5, 1]),
         ("car.data", (1728, 7), 0, ["vhigh", "vhigh", "2", "2", "small", "low", "unacc"]),
+        ("german.data", (1000, 21), 0, ["A11", 6, "A34", "A43", 1169]),
+        (
+            "auto-mpg.data",
+            (398, 9),
+            6,
+            [18, 8, 307, 130, 3504, 12, 70, 1, "chevrolet chevelle malibu"],
+        ),
+        ("ERA-imposed-train-0.csv", (750, 9), 0, [1, 1, 3, 3, 10, 10, 7, 7, 2]),
+        ("balance.dat", (625, 5), 0, [1, 1, 1, 1, "B"]),
+        ("wisconsin.dat", (683, 10), 0, [5, 1, 1, 1, 2, 1, 3, 1, 1, "negative"]),
+        ("windsor.isf", (546, 11), 0, []),
+        ("windsor.csv", (546, 11), 0, []),
         ("windsor-mv.csv", (546, 11), 172, []),
         ("winequality-red.csv", (1599, 12), 0, [7.4, 0.7, 0, 1.9, 0.076, 11, 34, 0.9978]),
     ],
@@ -354,3 +363,10 @@ def test_windsor_needs_nothing_but_its_file(name):
     X = table[list(directions)]
     np.testing.assert_array_equal(X.astype(float), load("windsor")[0])
     assert mo.relabel(X, table[target], directions=directions).objective == 144
+
+
+def test_rulelearn_objects_parted_by_spaces():
+    raw = data_folder() / "raw"
+    table = mo.read_table(raw / "ERA-imposed-train-0.csv", metadata=raw / "ERA-imposed.json")
+    assert table.shape == (750, 9)
+    assert list(table.attrs["directions"].values()) == [1, -1] * 4

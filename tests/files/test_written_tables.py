@@ -1,4 +1,8 @@
 import csv
+import signal
+import subprocess
+import sys
+from decimal import Decimal
 
 import pandas as pd
 import pytest
@@ -104,3 +108,78 @@ def test_typed_files_come_back_alike_in_every_format(rewrite, tmp_path, source, 
     for name, column in frame.assign(new=["a", "b"]).items():
         assert table[name].isna().tolist() == column.isna().tolist()
         assert table[name].dropna().tolist() == column.dropna().tolist()
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".parquet"])
+def test_text_becomes_numbers_only_where_they_say_the_same(rewrite, suffix):
+    pytest.importorskip("openpyxl")
+    pytest.importorskip("pyarrow")
+    source = (
+        b"same,code,long,price,float\n"
+        b"1.10,1.10,123456789012345.678,1.50,0.30000000000000004\n"
+        b"1.1,1.2,1,2.25,2.0\n"
+    )
+    path = rewrite(source, suffix, {})
+    table = pd.read_excel(path, dtype=object) if suffix == ".xlsx" else pd.read_parquet(path)
+    assert table.to_dict("list") == {
+        "same": ["1.10", "1.1"],
+        "code": ["1.10", "1.2"],
+        "long": ["123456789012345.678", "1"],
+        "price": [1.5, 2.25],
+        "float": [0.1 + 0.2, 2],
+    }
+
+
+def test_the_columns_of_a_parquet_file_come_out_as_they_went_in(rewrite, tmp_path):
+    pa, pq = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    table = pa.table(
+        {
+            "lists": [[2**60 + 1, None], None],
+            "exact": [Decimal("123456789012345.678"), None],
+            "single": pa.array([0.1, None], pa.float32()),
+        }
+    )
+    pq.write_table(table, path := tmp_path / "in.parquet")
+    assert pq.read_table(rewrite(path, ".parquet", {"new": [1, 2]})).drop(["new"]).equals(table)
+    first = [f"[{2**60 + 1}, None]", "123456789012345.678", "0.1"]
+    assert list(csv.reader(rewrite(path, ".csv", {}).read_text().splitlines()))[1] == first
+    assert pd.read_excel(rewrite(path, ".xlsx", {}), dtype=str).iloc[0].tolist() == first
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(5, 7, name="id"), pd.Index([9, 4], name="id")])
+def test_a_named_index_is_kept(rewrite, tmp_path, index):
+    pytest.importorskip("pyarrow")
+    pd.DataFrame({"x": [1, 2]}, index).to_parquet(path := tmp_path / "in.parquet")
+    for suffix in (".csv", ".parquet"):
+        assert mo.read_table(rewrite(path, suffix, {"new": [1, 2]}))["id"].tolist() == list(index)
+
+
+def test_the_order_of_new_classes_survives_parquet(rewrite):
+    pytest.importorskip("pyarrow")
+    new = pd.Categorical([1, 3], [3, 2, 1], ordered=True)
+    table = mo.read_table(rewrite(b"a,b\n1,2\n3,4\n", ".parquet", {"new": new}))
+    assert (table["new"].tolist(), table["new"].cat.categories.tolist()) == ([1, 3], [3, 2, 1])
+
+
+def test_a_read_only_file_is_not_replaced(rewrite, tmp_path):
+    model = mo.IsotonicRegressor().fit([[0], [1]], [0, 1])
+    for name, write in [
+        ("out.csv", lambda: rewrite(b"a,b\n1,2\n", ".csv", {})),
+        ("model.json", lambda: mo.save(model, tmp_path / "model.json")),
+    ]:
+        (tmp_path / name).write_text("kept")
+        (tmp_path / name).chmod(0o444)
+        with pytest.raises(mo.InputError, match="read-only"):
+            write()
+        assert (tmp_path / name).read_text() == "kept"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signals between programs")
+def test_termination_while_writing_leaves_nothing(tmp_path):
+    script = (
+        "import signal, sys; from monoopt._utils.atomic import replacing\n"
+        "with replacing(sys.argv[1]) as scratch:\n"
+        "    scratch.write_text('half'); signal.raise_signal(signal.SIGTERM)"
+    )
+    ended = subprocess.run([sys.executable, "-c", script, tmp_path / "out.csv"])
+    assert (ended.returncode, list(tmp_path.iterdir())) == (-signal.SIGTERM, [])
