@@ -4,6 +4,7 @@ from monoopt.errors import LimitError
 
 MAX_CLASSES = 1_000
 MAX_CONSTRAINTS = 2_000_000  # explicit order constraints; solving a model of this size takes 3.5 GB
+MAX_VARIABLES = 5_000_000  # in a family of a Pyomo model, where each takes about 500 bytes
 MAX_CELLS = 200_000_000  # rows x classes in a table of probabilities, 8 bytes each
 MAX_LAYERED = 20_000_000  # undecided (point, threshold) pairs that are cut as one problem
 
@@ -13,7 +14,17 @@ def check_constraints(count: int) -> None:
     if count > MAX_CONSTRAINTS:
         raise LimitError(
             f"This needs more than {MAX_CONSTRAINTS:,} explicit order constraints, the limit. "
-            'The one-call functions (relabel and the others) with solver="mincut" need none.'
+            'The one-call functions (relabel and the others) with solver="mincut" need none, and '
+            "neither does a model with implicit=True and a few linear constraints of your own."
+        )
+
+
+def check_variables(count: int) -> None:
+    """Refuse to build more variables than Pyomo can hold."""
+    if count > MAX_VARIABLES:
+        raise LimitError(
+            f"This model needs {count:,} variables, and the limit is {MAX_VARIABLES:,}. The "
+            "one-call functions (relabel and the others) need none."
         )
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any, Self
@@ -34,6 +34,7 @@ class Sample:
     graph: tuple[GraphOrder, Ints] | None
     weights: Floats
     index: Any  # the pandas index to answer on, or None
+    nodes: list[Any] | None = field(default=None, kw_only=True)  # if X was a graph
 
     @cached_property
     def _merged(self) -> tuple[Order, Ints]:
@@ -229,7 +230,9 @@ def _read(X: Any, y: Any, directions: Directions, sample_weight: Any) -> tuple[S
     y, sample_weight = _by_node(X, y, "y"), _by_node(X, sample_weight, "sample_weight")
     weights = read_weights(sample_weight, len(X))
     index = _shared_index(y=y, sample_weight=sample_weight)
-    return Sample(Schema((), named=False), [], GraphOrder.of_graph(X), weights, index), y
+    return Sample(
+        Schema((), named=False), [], GraphOrder.of_graph(X), weights, index, nodes=list(X)
+    ), y
 
 
 def _by_node(graph: Any, values: Any, name: str) -> Any:

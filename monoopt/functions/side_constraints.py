@@ -74,7 +74,7 @@ class Quotas:
         import pyomo.environ as pyo
 
         from monoopt.models.approximation import approximation_model
-        from monoopt.models.ordering import Thresholds
+        from monoopt.models.kit import Thresholds
         from monoopt.solvers import solve
 
         sample, n_classes = self.sample, len(self.sample.classes)

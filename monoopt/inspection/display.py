@@ -1,5 +1,6 @@
 """A model's algebra, short enough to read."""
 
+import html
 import sys
 from collections.abc import Iterator
 from itertools import groupby
@@ -112,3 +113,6 @@ class Description:
                 lines = [line(member) for member in members[: self._rows]]
                 more = [("", notation.dots)] if count > self._rows else []
                 yield f"{family} ({count:,} {noun}{'s' * (count > 1)})", lines + more
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"

@@ -1,18 +1,23 @@
 """The interval loss problem (4.25)."""
 
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pyomo.environ as pyo
 from numpy.typing import ArrayLike
 
+from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import check_beta
-from monoopt.data import Directions, read_classes
+from monoopt.data import Directions
 from monoopt.losses import LinearLoss, loss_matrix
-from monoopt.models.ordering import Thresholds, factory, monotone, nested
-from monoopt.solvers import Formulation
+from monoopt.models import kit
+from monoopt.models.kit.components import monotone, nested
+from monoopt.solvers.implicit import ImplicitOrder
 
 
-@factory
+@shared_parameters
+@kit.without_garbage_collection
 def interval_loss(
     X: Any,
     y: Any,
@@ -22,41 +27,81 @@ def interval_loss(
     classes: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
     reduce: bool = False,
+    implicit: bool = False,
 ) -> pyo.ConcreteModel:
     """The monotone intervals of classes with the least interval loss, as the program (4.25).
 
-    ``model.l[i, k]`` and ``model.u[i, k]`` are 1 if the lower or the upper end of row i is at
-    least k; ``model.lower[i]`` and ``model.upper[i]`` are the ends, 1..K. The objective is the
-    sum of two linear losses (Lemma 4.1). The solution has ``lower`` and ``upper``.
+    The objective is the sum of two linear losses (Lemma 4.1).
+
+    Parameters
+    ----------
+    X, y
+    beta : float, default 0.25
+        The cost of each class of an interval's width, from 0 to below 0.5.
+    directions, classes, sample_weight, reduce, implicit
+
+    Returns
+    -------
+    ConcreteModel
+        ``model.l[i, k]`` and ``model.u[i, k]`` are 1 if the lower or the upper end of row i is at
+        least k; ``model.lower[i]`` and ``model.upper[i]`` are the ends, 1..K. The solution has
+        ``lower`` and ``upper``.
     """
     beta = check_beta(beta)
-    sample = read_classes(X, y, directions, classes, sample_weight)
-    thresholds, n_classes = Thresholds.of(sample, reduce), len(sample.classes)
+    sample = kit.read_classes(X, y, directions, classes, sample_weight)
+    thresholds, n_classes = kit.Thresholds.of(sample, reduce), len(sample.classes)
     l_constant, l_cost = thresholds.costs(loss_matrix(LinearLoss(1 - beta), n_classes))
     u_constant, u_cost = thresholds.costs(loss_matrix(LinearLoss(beta), n_classes))
-    model = thresholds.new_model("interval_loss")
+    model = thresholds.new_model("interval_loss", implicit)
 
-    model.l = pyo.Var(model.OPEN, bounds=(0, 1))
-    model.u = pyo.Var(model.OPEN, bounds=(0, 1))
-    model.lower = thresholds.class_numbers(model.l)
-    model.upper = thresholds.class_numbers(model.u)
+    model.l = thresholds.variables(model)
+    model.u = thresholds.variables(model)
+    model.lower = thresholds.class_numbers(model, model.l)
+    model.upper = thresholds.class_numbers(model, model.u)
     model.loss = pyo.Objective(
         expr=(l_constant + u_constant)
         + sum(l_cost[v] * model.l[v] + u_cost[v] * model.u[v] for v in model.OPEN)
     )
-    model.monotone_lower = monotone(model.l, model.DOMINATES)
-    model.monotone_upper = monotone(model.u, model.DOMINATES)
-    model.nested_lower = nested(model.l, model.STEPS)
-    model.nested_upper = nested(model.u, model.STEPS)
-    model.ordered_ends = pyo.Constraint(model.OPEN, rule=lambda m, i, k: m.u[i, k] >= m.l[i, k])
+    if implicit:
+        model.monotone = _implicit_order(thresholds, model.l, model.u)
+    else:
+        _add_order(thresholds, model.l, model.u, model)
 
-    return Formulation(
+    return kit.Formulation(
         title=f"Interval loss (4.25) with beta = {beta:g}",
         notes=thresholds.notes(families=2),
         answers={
-            "lower": lambda s: thresholds.read_classes(s.values(s.model.l), "lower"),
-            "upper": lambda s: thresholds.read_classes(s.values(s.model.u), "upper"),
+            "lower": partial(thresholds.labels, model.l, name="lower"),
+            "upper": partial(thresholds.labels, model.u, name="upper"),
         },
         integral=[model.l, model.u],
         reduced=reduce,
     ).attach(model)
+
+
+def _add_order(thresholds: kit.Thresholds, lower: Any, upper: Any, model: Any) -> None:
+    thresholds.add_order_sets(model)
+    model.monotone_lower = monotone(lower, model.DOMINATES)
+    model.monotone_upper = monotone(upper, model.DOMINATES)
+    model.nested_lower = nested(lower, model.STEPS)
+    model.nested_upper = nested(upper, model.STEPS)
+    model.ordered_ends = pyo.Constraint(lower.index_set(), rule=partial(_ordered, lower, upper))
+
+
+def _ordered(lower: Any, upper: Any, _: Any, i: int, k: int) -> Any:
+    return upper[i, k] >= lower[i, k]
+
+
+def _implicit_order(thresholds: kit.Thresholds, lower: Any, upper: Any) -> ImplicitOrder:
+    """Since u_ik >= l_ik, the two ends act as the thresholds 1 and 2 of the pair (i, k)."""
+    order, pairs = thresholds.sample.order, thresholds.points
+    if len(pairs):
+        order, pairs = order.layered(thresholds.points, thresholds.thresholds)
+    return ImplicitOrder(
+        partial(_add_order, thresholds, lower, upper),
+        order,
+        [*lower.values(), *upper.values()],
+        points=np.tile(pairs, 2),
+        thresholds=np.repeat([2, 1], len(pairs)),
+        binary=True,
+    )

@@ -1,5 +1,6 @@
 """The LPBoost dual: hard margin (5.18) and soft margin (5.10)."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,15 +9,18 @@ from numpy.typing import ArrayLike
 from pyomo.core.expr import LinearExpression
 
 from monoopt._utils.arrays import Floats, Ints
+from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import between, check_share
 from monoopt.data.targets import read_numbers, read_weights
 from monoopt.data.vectors import as_array
 from monoopt.errors import InputError
-from monoopt.models.ordering import factory
-from monoopt.solvers import Formulation, Solution
+from monoopt.models import kit
+from monoopt.models.kit.rows import Model
+from monoopt.solvers import Solution
 
 
-@factory
+@shared_parameters
+@kit.without_garbage_collection
 def lpboost_dual(
     votes: ArrayLike,
     y: ArrayLike,
@@ -28,12 +32,30 @@ def lpboost_dual(
 ) -> pyo.ConcreteModel:
     """The weighting of the rows under which the best rule has the least edge.
 
-    ``votes[i, j]`` is the vote of rule j on row i: -1, 0 or 1; ``y`` is -1 or 1. Without ``C``
-    this is the hard margin (5.18): ``alpha`` is the cost of a false positive, and ``kappa`` the
-    share of the weight that is spread evenly over the rows. With ``C`` it is the soft margin
-    (5.10), in which no row weighs more than C. The solution has ``weights``: those of the rules,
-    from the duals of ``model.edge``. They sum to 1.
+    Without ``C`` this is the hard margin (5.18), and with it the soft margin (5.10).
 
+    Parameters
+    ----------
+    votes : array of rows x rules
+        The vote of each rule on each row: -1, 0 or 1.
+    y : array-like
+        The class of each row: -1 or 1.
+    alpha : float, default 0.5
+        The cost of a false positive, under the hard margin.
+    kappa : float, default 0.02
+        The share of the weight that is spread evenly over the rows, under the hard margin.
+    C : float, optional
+        The most that a row may weigh.
+    sample_weight
+
+    Returns
+    -------
+    ConcreteModel
+        The solution has ``weights``: those of the rules, from the duals of ``model.edge``. They
+        sum to 1.
+
+    Examples
+    --------
     >>> from monoopt import solve
     >>> solve(lpboost_dual([[1, 0], [0, -1]], [1, -1])).weights.tolist()
     [0.5, 0.5]
@@ -49,10 +71,12 @@ def lpboost_dual(
             raise InputError(f"C must be at least 1 / rows = {1 / copies.sum():g}, not {C!r}.")
         w, least, most = np.ones(len(signs)), np.zeros(len(signs)), C * copies
 
-    model = pyo.ConcreteModel("lpboost_dual")
+    model = Model("lpboost_dual")
     model.ROWS = pyo.RangeSet(0, len(signs) - 1)
 
-    model.q = pyo.Var(model.ROWS, bounds=lambda _, i: (float(least[i]), float(most[i])))
+    model.q = pyo.Var(
+        model.ROWS, bounds=dict(enumerate(zip(least.tolist(), most.tolist(), strict=True)))
+    )
     model.beta = pyo.Var()
     model.loss = pyo.Objective(expr=model.beta)
     model.normalised = pyo.Constraint(expr=sum(float(w[i]) * model.q[i] for i in model.ROWS) == 1)
@@ -60,9 +84,10 @@ def lpboost_dual(
     for agreement in signs * table.T:
         add_rule(model, agreement.nonzero()[0], agreement[agreement != 0])
 
-    return Formulation(
+    return kit.Formulation(
         title="LPBoost dual, " + ("hard margin (5.18)" if C is None else "soft margin (5.10)"),
-        answers={"weights": _rule_weights},
+        answers={"weights": partial(_rule_weights, model.edge)},
+        formulas={"edge": r"\sum_{i} q_{i}\, y_{i}\, \Phi_{j}(x_{i}) \le \beta && \forall\, j"},
     ).attach(model)
 
 
@@ -74,9 +99,9 @@ def add_rule(model: Any, rows: Ints, agreement: Floats) -> Any:
     return model.edge[len(model.edge) - 1]
 
 
-def _rule_weights(solution: Solution) -> Floats:
-    duals = solution.dual(solution.model.edge)
-    return np.maximum([-duals.get(rule, 0.0) for rule in solution.model.edge], 0.0)
+def _rule_weights(edge: Any, solution: Solution) -> Floats:
+    duals = solution.dual(edge)  # a rule that was deactivated has none, and no weight
+    return np.maximum([-duals.get(rule, 0.0) for rule in edge], 0.0)
 
 
 def _read_votes(votes: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:

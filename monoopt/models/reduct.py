@@ -5,11 +5,10 @@ from typing import Any
 
 import pyomo.environ as pyo
 
-from monoopt.models.ordering import factory
-from monoopt.solvers import Formulation
+from monoopt.models import kit
 
 
-@factory
+@kit.without_garbage_collection
 def column_cover(columns: int, separators: Iterable[Iterable[int]]) -> pyo.ConcreteModel:
     """The fewest columns that tell some pairs of rows apart.
 
@@ -29,4 +28,4 @@ def column_cover(columns: int, separators: Iterable[Iterable[int]]) -> pyo.Concr
     def told_apart(m: Any, pair: int) -> Any:
         return sum(m.kept[j] for j in m.SEPARATORS[pair]) >= 1
 
-    return Formulation(title="Smallest reduct").attach(model)
+    return kit.Formulation(title="Smallest reduct").attach(model)

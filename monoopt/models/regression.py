@@ -1,25 +1,20 @@
 """The isotonic regression QP (1.19)."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
 from numpy.typing import ArrayLike
 
-from monoopt.data import Directions, read_values
-from monoopt.models.ordering import (
-    describe,
-    describe_reduction,
-    factory,
-    index_set,
-    monotone,
-    per_row,
-)
-from monoopt.reduction import Bounds, bounds_of
-from monoopt.solvers import Formulation, Solution
+from monoopt._utils.docstrings import shared_parameters
+from monoopt.data import Directions, ValueSample
+from monoopt.models import kit
+from monoopt.reduction import bounds_of
 
 
-@factory
+@shared_parameters
+@kit.without_garbage_collection
 def isotonic_regression(
     X: Any,
     y: Any,
@@ -30,41 +25,50 @@ def isotonic_regression(
 ) -> pyo.ConcreteModel:
     """The monotone values closest to y in weighted squared error, as the quadratic program (1.19).
 
-    ``model.p`` has the variables, and ``model.fit[i]`` is the fitted value of row i. The solution
-    has ``fitted``. With ``reduce``, a row that conflicts with no other keeps its target (Theorem
-    3.1), and each of the others is bounded by the targets that it conflicts with.
+    With ``reduce``, a row that conflicts with no other keeps its target (Theorem 3.1), and each of
+    the others is bounded by the targets that it conflicts with.
+
+    Parameters
+    ----------
+    X, y, directions, sample_weight, reduce
+
+    Returns
+    -------
+    ConcreteModel
+        ``model.p`` has the variables, and ``model.fit[i]`` is the fitted value of row i. The
+        solution has ``fitted``.
     """
-    sample = read_values(X, y, directions, sample_weight)
-    unbounded = np.full(sample.order.size, np.inf)
-    bounds = bounds_of(sample, sample.targets) if reduce else Bounds(-unbounded, unbounded)
-    row, (low, high) = sample.first_row, bounds.open_arcs(sample.order).T
-    free = (bounds.lower < bounds.upper).nonzero()[0]
-    free = free[row[free].argsort()]
-    limits = {int(row[p]): (float(bounds.lower[p]), float(bounds.upper[p])) for p in free}
-    # Equal rows act as one with their mean target; their spread around it is a constant.
-    w, (anchor, excess) = sample.per_point(sample.weights), sample.anchored(sample.weights)
-    mean = anchor + excess / np.where(w > 0, w, 1)
-    constant = float(sample.weights @ (sample.targets - mean[sample.point]) ** 2)
-    terms = [(int(row[p]), float(w[p]), float(mean[p])) for p in free if w[p] > 0]
+    sample = kit.read_values(X, y, directions, sample_weight)
+    if reduce:
+        values = kit.Values(sample, bounds_of(sample, sample.targets), reduced=True)
+    else:
+        values = kit.Values.between(sample)
+    constant, squares = _merge_equal_rows(sample, values)
+    model = values.new_model("isotonic_regression")
 
-    model = pyo.ConcreteModel("isotonic_regression")
-    model.OPEN = index_set(row[free])
-    model.DOMINATES = index_set(row[high], row[low])
+    p = model.p
+    model.loss = pyo.Objective(expr=constant + sum(w * (p[i] - y) ** 2 for i, w, y in squares))
 
-    model.p = p = pyo.Var(model.OPEN, bounds=limits)
-    fixed = zip(row.tolist(), bounds.lower.tolist(), strict=True)
-    model.fit = per_row(sample, [p[i] if i in limits else value for i, value in fixed])
-    model.loss = pyo.Objective(expr=constant + sum(w * (p[i] - y) ** 2 for i, w, y in terms))
-    model.monotone = monotone(p, model.DOMINATES)
-
-    def fitted(solution: Solution) -> Any:
-        values = bounds.lower.copy()
-        values[free] = solution.values(solution.model.p)
-        return sample.answer(values[sample.point], "fitted")
-
-    return Formulation(
+    return kit.Formulation(
         title="Isotonic regression (1.19)",
-        notes=(*describe(sample), describe_reduction(reduce, sample.order.size, len(free))),
-        answers={"fitted": fitted},
+        notes=values.notes(),
+        answers={"fitted": partial(values.fitted, p)},
         reduced=reduce,
+        formulas={"loss": r"\sum_{i} w_{i} (p_{i} - y_{i})^2"},
     ).attach(model)
+
+
+def _merge_equal_rows(
+    sample: ValueSample, values: kit.Values
+) -> tuple[float, list[tuple[int, float, float]]]:
+    """Equal rows act as one with their mean target, and their spread around it is a constant.
+
+    Returns that constant, and the row, weight and mean target of each variable that has weight.
+    """
+    weight = sample.per_point(sample.weights)
+    anchor, excess = sample.anchored(sample.weights)
+    mean = anchor + excess / np.where(weight > 0, weight, 1)
+    constant = float(sample.weights @ (sample.targets - mean[sample.point]) ** 2)
+    points = values.points[weight[values.points] > 0]
+    columns = (column[points].tolist() for column in (sample.first_row, weight, mean))
+    return constant, list(zip(*columns, strict=True))

@@ -3,10 +3,10 @@
 import pyomo.environ as pyo
 
 from monoopt._utils.arrays import Floats, Ints
-from monoopt.models.ordering import factory, index_set, monotone
+from monoopt.models.kit.components import index_set, monotone, without_garbage_collection
 
 
-@factory
+@without_garbage_collection
 def best_upper_set(gain: Floats, arcs: Ints) -> pyo.ConcreteModel:
     """``model.chosen[i]`` is 1 if point i is in the set; arcs are (lower point, higher point)."""
     model = pyo.ConcreteModel("best_upper_set")

@@ -1,0 +1,138 @@
+"""A monotone class for each row, as the variables d_ik = "the class of row i is at least k"."""
+
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from monoopt import limits
+from monoopt._utils.arrays import Floats, Ints
+from monoopt.data import ClassSample
+from monoopt.errors import InputError
+from monoopt.models.kit.components import SharedVar, index_set, monotone, nested
+from monoopt.models.kit.rows import new_model, of_rows, per_row, reduction_note, sample_notes
+from monoopt.reduction import Bounds, bounds_of
+from monoopt.solvers import Solution
+from monoopt.solvers.implicit import ImplicitOrder
+
+
+class Thresholds:
+    """The variables d_ik of (3.11), their order, and the way back from them to labels.
+
+    There is a variable for each distinct row i and each class k that its bounds leave open. Make
+    this with ``Thresholds.of(sample)``, from what `read_classes` returned.
+    """
+
+    def __init__(self, sample: ClassSample, bounds: Bounds, reduced: bool = False) -> None:
+        self.sample = sample
+        self.bounds = bounds
+        self.reduced = reduced
+        limits.check_variables(int((bounds.upper - bounds.lower).sum()))
+        points, thresholds = bounds.open_pairs()
+        by_row = sample.first_row[points].argsort(kind="stable")
+        # The point and the threshold of each variable. Thresholds count from 1, so k is one more.
+        self.points = points[by_row]
+        self.thresholds = thresholds[by_row]
+
+    @classmethod
+    def of(cls, sample: ClassSample, reduce: bool = False) -> "Thresholds":
+        """Every class open to every row; with ``reduce``, only those that (3.12) leaves open."""
+        bounds = bounds_of(sample, sample.labels) if reduce else Bounds.unreduced(sample)
+        return cls(sample, bounds, reduce)
+
+    @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The index (i, k) of each variable."""
+        rows, classes = self.sample.first_row[self.points], self.thresholds + 1
+        return list(zip(rows.tolist(), classes.tolist(), strict=True))
+
+    @cached_property
+    def arcs(self) -> Ints:
+        """The order constraints d_ik >= d_jk, as rows (i, j, k)."""
+        limits.check_constraints(len(self.points))
+        low, high, threshold = self.bounds.open_arc_thresholds(self.sample.order).T
+        row = self.sample.first_row
+        return np.column_stack([row[high], row[low], threshold + 1])
+
+    def new_model(self, name: str, implicit: bool = False) -> Any:
+        """A model as `new_model` starts it, with the set ``OPEN`` of the pairs (i, k)."""
+        if not implicit:
+            _ = self.arcs  # an order that is too large is refused before anything is built
+        model = new_model(name, self.sample)
+        rows = self.sample.first_row[self.points]
+        model.OPEN = of_rows(self.sample, index_set(rows, self.thresholds + 1))
+        return model
+
+    def variables(self, model: Any, **options: Any) -> Any:
+        """A family of variables over ``OPEN``, from 0 to 1. Options go to Pyomo's ``Var``."""
+        return SharedVar(self.sample, model.OPEN, bounds=(0, 1), **options)
+
+    def add_order(self, model: Any, d: Any, implicit: bool = False) -> None:
+        """Add the constraints ``monotone`` and ``nested`` on d, or one implicit order for both."""
+        if implicit:
+            model.monotone = ImplicitOrder(
+                partial(self.add_order, d=d),
+                self.sample.order,
+                d.values(),
+                self.points,
+                self.thresholds,
+                binary=True,
+            )
+        else:
+            self.add_order_sets(model)
+            model.monotone = monotone(d, model.DOMINATES)
+            model.nested = nested(d, model.STEPS)
+
+    def add_order_sets(self, model: Any) -> None:
+        """Add ``DOMINATES``, of the (i, j, k), and ``STEPS``, of the (i, k) with k + 1 open too."""
+        has_next = self.thresholds < self.bounds.upper[self.points]
+        rows = self.sample.first_row[self.points[has_next]]
+        model.DOMINATES = of_rows(self.sample, index_set(*self.arcs.T), places=(0, 1))
+        model.STEPS = of_rows(self.sample, index_set(rows, self.thresholds[has_next] + 1))
+
+    def costs(self, loss: Floats) -> tuple[float, dict[tuple[int, int], float]]:
+        """The total of ``loss[true class, new class]`` as a constant and a cost per d_ik (3.10)."""
+        total = self.sample.class_weights() @ loss
+        cost = total[self.points, self.thresholds] - total[self.points, self.thresholds - 1]
+        constant = total[np.arange(len(total)), self.bounds.lower].sum()
+        return float(constant), dict(zip(self.pairs, cost.tolist(), strict=True))
+
+    def at_least(self, d: Any, i: int, k: int) -> Any:
+        """d_ik for any row and any k: a variable, or else the 0 or 1 that the bounds decide."""
+        point = self.sample.point[i]
+        if k <= self.bounds.lower[point] + 1:
+            return 1
+        if k > self.bounds.upper[point] + 1:
+            return 0
+        return d[int(self.sample.first_row[point]), k]
+
+    def class_numbers(self, model: Any, d: Any) -> Any:
+        """For each row, the expression of its class number: 1 + the sum over k of d_ik."""
+        return per_row(model, partial(self._class_number, d))
+
+    def _class_number(self, d: Any, i: int) -> Any:
+        point = self.sample.point[i]
+        first = int(self.sample.first_row[point])
+        lowest, highest = int(self.bounds.lower[point]) + 1, int(self.bounds.upper[point]) + 1
+        return lowest + sum(d[first, k] for k in range(lowest + 1, highest + 1))
+
+    def classes(self, reached: ArrayLike) -> Ints:
+        """The class of each point, counted from 0, given the value of each variable."""
+        return self.bounds.raised(self.points[np.asarray(reached) > 0.5])
+
+    def labels(self, d: Any, solution: Solution, name: str = "label") -> Any:
+        """The class of each row in a solution, in the user's labels."""
+        reached = solution.values(d)
+        if abs(reached - np.rint(reached)).max(initial=0) > 1e-5:
+            raise InputError(
+                f"This solution has fractional values of {d.name}, which are no classes. Solve "
+                "without relax=True, or read the values with solution.values."
+            )
+        return self.sample.answer_labels(self.classes(reached)[self.sample.point], name)
+
+    def notes(self, families: int = 1) -> tuple[str, ...]:
+        """Lines on the data and the reduction, for a model with this many families of variables."""
+        total = families * self.sample.order.size * (len(self.sample.classes) - 1)
+        left = families * len(self.points)
+        return *sample_notes(self.sample), reduction_note(self.reduced, total, left)

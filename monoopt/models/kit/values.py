@@ -1,0 +1,88 @@
+"""A monotone number for each row, as the variables p_i."""
+
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from monoopt import limits
+from monoopt._utils.arrays import Ints
+from monoopt.data import Sample
+from monoopt.models.kit.components import SharedVar, index_set, monotone
+from monoopt.models.kit.rows import new_model, of_rows, per_row, reduction_note, sample_notes
+from monoopt.reduction import Bounds
+from monoopt.solvers import Solution
+from monoopt.solvers.implicit import ImplicitOrder
+
+
+class Values:
+    """The variables p_i of (1.19), their order, and the way back from them to the user's rows.
+
+    There is a variable for each distinct row i whose bounds differ. Make this with
+    ``Values.between(sample, lower, upper)``, from what `read_sample` returned.
+    """
+
+    def __init__(self, sample: Sample, bounds: Bounds, reduced: bool = False) -> None:
+        self.sample = sample
+        self.bounds = bounds
+        self.reduced = reduced
+        points = (bounds.lower < bounds.upper).nonzero()[0]
+        limits.check_variables(len(points))
+        self.points = points[sample.first_row[points].argsort()]  # the point of each variable
+
+    @classmethod
+    def between(cls, sample: Sample, lower: float = -np.inf, upper: float = np.inf) -> "Values":
+        """The same bounds for every row."""
+        size = sample.order.size
+        return cls(sample, Bounds(np.full(size, float(lower)), np.full(size, float(upper))))
+
+    @cached_property
+    def arcs(self) -> Ints:
+        """The order constraints p_i >= p_j, as rows (i, j)."""
+        return self.sample.first_row[self.bounds.open_arcs(self.sample.order)[:, ::-1]]
+
+    def new_model(self, name: str, implicit: bool = False) -> Any:
+        """A model as `new_model` starts it, with the variables ``p``, their order, and ``fit``."""
+        if not implicit:
+            _ = self.arcs  # an order that is too large is refused before anything is built
+        rows = self.sample.first_row[self.points]
+        ranges = np.column_stack(self.bounds)[self.points].tolist()
+        bounds = dict(zip(rows.tolist(), map(tuple, ranges), strict=True))
+
+        model = new_model(name, self.sample)
+        model.OPEN = of_rows(self.sample, index_set(rows))
+        model.p = SharedVar(self.sample, model.OPEN, bounds=bounds)
+        model.fit = per_row(model, partial(self._value, model.p))
+        if implicit:
+            model.monotone = ImplicitOrder(
+                partial(self._add_order, model.p),
+                self.sample.order,
+                model.p.values(),
+                self.points,
+                np.ones_like(self.points),
+                binary=False,
+            )
+        else:
+            self._add_order(model.p, model)
+        return model
+
+    def _add_order(self, p: Any, model: Any) -> None:
+        model.DOMINATES = of_rows(self.sample, index_set(*self.arcs.T), places=(0, 1))
+        model.monotone = monotone(p, model.DOMINATES)
+
+    def _value(self, p: Any, i: int) -> Any:
+        point = self.sample.point[i]
+        if self.bounds.lower[point] == self.bounds.upper[point]:
+            return float(self.bounds.lower[point])
+        return p[int(self.sample.first_row[point])]
+
+    def fitted(self, p: Any, solution: Solution) -> Any:
+        """The value of each row in a solution."""
+        values = self.bounds.lower.copy()
+        values[self.points] = solution.values(p)
+        return self.sample.answer(values[self.sample.point], "fitted")
+
+    def notes(self) -> tuple[str, ...]:
+        """Lines on the data and the reduction."""
+        reduction = reduction_note(self.reduced, self.sample.order.size, len(self.points))
+        return *sample_notes(self.sample), reduction
