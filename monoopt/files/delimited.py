@@ -180,8 +180,8 @@ def _layout(
 def _score(rows: list[list[str]], header: Header) -> tuple[float, ...]:
     """How well a separator did, with what matters most first."""
     several_columns = len(rows[header.row]) > 1
-    numbers_parted = not any(map(_holds_several_numbers, rows[-1]))
-    return header.matches, several_columns, _fit(rows[header.row :]), -header.row, numbers_parted
+    last_row_parted = len(rows[-1]) > 1 and not any(map(_holds_several_numbers, rows[-1]))
+    return header.matches, several_columns, _fit(rows[header.row :]), -header.row, last_row_parted
 
 
 def _fit(rows: list[list[str]]) -> float:

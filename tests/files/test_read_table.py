@@ -190,6 +190,7 @@ def test_a_faulty_or_ambiguous_file_is_refused_with_its_cause(read, text, messag
         ("full name\nAnn Lee\nBo Wu\n", {}, "Ann Lee"),
         ("when\n15 Jan 2024\n16 Jan 2024\n", {}, pd.Timestamp(2024, 1, 15)),
         ("a\n1 234,5\n2 000,5\n", {"separator": ";"}, 1234.5),
+        ("5,1,a;\n2,2,a;\n3,3,b\n", {}, 5),
         ("1,5 2,5\n3,5 4,5\n", {}, 1.5),
         ('18.0  8  307.0\t"a car"\n15.0  8  350.0\t"a car"\n', {}, 18),
         ("2,3,1,good\n1,1,1,bad\n3,3,2,good\n", {}, 2),
