@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monoopt._utils.arrays import Floats, Ints, Mask
-from monoopt._utils.weights import as_counts
+from monoopt._utils.weights import as_counts, share
 from monoopt.data import Sample
 from monoopt.order import Order
 from monoopt.order.counting import dominance_sums, ranks_of
@@ -67,6 +67,22 @@ def conflict_weights(sample: Sample, y: Ints, too_high: Mask, too_low: Mask) -> 
     return conflicts
 
 
+def compared_share(sample: Sample) -> float:
+    """The share of the rows that dominate a different row, or that a different row dominates.
+
+    Where rows can only be compared if they are equal, it is the share that have an equal.
+    """
+    order, weights = sample.order, sample.per_point(sample.weights)
+    points = weights.nonzero()[0]
+    if len(points) == 1 or not any(sample.schema.directions):
+        rows = np.maximum(sample.per_point(sample.weights > 0), weights)
+        return share(weights, rows >= 2)
+    # Points are numbered from low to high, so a point finds itself only if there is no other.
+    has_lower = order.first_below(points) != np.arange(order.size)
+    has_higher = order.first_above(points[::-1]) != np.arange(order.size)
+    return share(weights, has_lower | has_higher)
+
+
 def comparable_share(sample: Sample) -> tuple[float, bool]:
     """The share of the pairs of rows in which one dominates the other, and whether it is exact.
 
@@ -89,5 +105,5 @@ def comparable_share(sample: Sample) -> tuple[float, bool]:
             ranks[points[low]], drawn[0, low], ranks[points[high]], drawn[1, high]
         ).below
         ordered = ((below * drawn[1, high]).sum() - (drawn[0] * drawn[1]).sum()) / DRAWS**2
-    share = (2 * ordered + equal - same) / (1 - same) if same < 1 else 1
-    return round(float(np.clip(share, 0, 1)), 14) + 0.0, exact
+    pairs = (2 * ordered + equal - same) / (1 - same) if same < 1 else 1
+    return round(float(np.clip(pairs, 0, 1)), 14) + 0.0, exact

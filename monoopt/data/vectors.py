@@ -1,6 +1,7 @@
-"""Arrays, lists and pandas objects as plain vectors, with no value rounded."""
+"""Arrays, lists and the columns of any frame as plain vectors, with no value rounded."""
 
 import sys
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from numbers import Complex, Number, Real
 from typing import Any, Literal, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from monoopt._utils.arrays import Array, Ints, Mask
+from monoopt.data.frames import is_foreign, split_nulls
 from monoopt.errors import InputError, first_few
 
 Kind = Literal["number", "date", "duration", "text"]
@@ -49,7 +51,8 @@ class Vector(NamedTuple):
         if self.categorical is not None:
             import pandas as pd
 
-            column = pd.Categorical.from_codes(self.values, dtype=self.categorical)
+            codes = np.where(self.missing, -1, self.values)
+            column = pd.Categorical.from_codes(codes, dtype=self.categorical)
             kept = [value for value in column.categories if value not in special]
             return read_vector(column.set_categories(kept), "The column"), which
         if self.kind == "text":  # it may be numbers but for the codes
@@ -98,17 +101,17 @@ def split_columns(X: Any) -> tuple[list[Hashable] | None, list[Any]]:
     names: list[Hashable] | None
     if isinstance(X, Mapping):
         names, columns = list(X), list(X.values())
-    elif hasattr(X, "columns") and not is_pandas(X):  # Polars, Arrow
-        names = list(getattr(X, "column_names", X.columns))
-        columns = [X[name] for name in names]
     elif is_pandas(X) and X.ndim == 2:
         names, columns = X.columns.tolist(), [column for _, column in X.items()]
-        if X.columns.has_duplicates:
-            repeated = X.columns[X.columns.duplicated()].unique()
-            raise InputError(f"X has more than one column named {first_few(repeated)}.")
-    elif hasattr(getattr(X, "dtype", None), "categories") or is_pandas(X):
+    elif not is_pandas(X) and hasattr(X, "collect"):
+        raise InputError("X is a lazy frame; pass X.collect() instead.")
+    elif not is_pandas(X) and hasattr(X, "column_names"):  # Arrow
+        names, columns = list(X.column_names), list(X.columns)
+    elif not is_pandas(X) and hasattr(X, "columns"):  # Polars
+        names, columns = list(X.columns), [X[name] for name in X.columns]
+    elif is_pandas(X) or is_foreign(X) or hasattr(getattr(X, "dtype", None), "categories"):
         name = getattr(X, "name", None)
-        names, columns = None if name is None else [name], [X]
+        names, columns = None if name in (None, "") else [name], [X]
     else:
         array = as_array(X, "X")
         if array.ndim not in (1, 2):
@@ -116,6 +119,9 @@ def split_columns(X: Any) -> tuple[list[Hashable] | None, list[Any]]:
         names, columns = None, [array] if array.ndim == 1 else list(array.T)
     if not columns:
         raise InputError("X is empty: it has no columns.")
+    if names is not None and len(set(names)) < len(names):
+        repeated = [name for name, count in Counter(names).items() if count > 1]
+        raise InputError(f"X has more than one column named {first_few(repeated)}.")
     return names, columns
 
 
@@ -124,6 +130,10 @@ def read_vector(values: Any, name: str) -> Vector:
     dtype = getattr(values, "dtype", None)
     if is_pandas(values) and values.ndim == 2 and values.shape[1] == 1:
         return read_vector(values.iloc[:, 0], name)
+    if is_foreign(values):
+        return _read_foreign(values, name)
+    if hasattr(getattr(dtype, "pyarrow_dtype", None), "ordered"):  # Arrow's categories, in pandas
+        return _read_foreign(getattr(values, "array", values).__arrow_array__(), name)
     if dtype is not None and type(dtype).__name__ == "CategoricalDtype":
         codes = getattr(values, "array", values).codes
         kind = read_vector(dtype.categories, name).kind
@@ -148,6 +158,21 @@ def read_vector(values: Any, name: str) -> Vector:
     if array.dtype.kind in "Mm":
         return Vector(array, np.isnat(array), "date" if array.dtype.kind == "M" else "duration")
     return _read_objects(array.astype(object, copy=False), name)
+
+
+def _read_foreign(column: Any, name: str) -> Vector:
+    if hasattr(column, "columns"):
+        column, *others = split_columns(column)[1]
+        if others:
+            raise InputError(f"{name} must hold one value per row, not {len(others) + 1}.")
+    present, nulls = split_nulls(column)
+    vector = read_vector(present, name)
+    if not nulls.any():
+        return vector
+    if nulls.all():
+        return vector._replace(values=np.zeros(len(nulls), dtype=np.int64), missing=nulls)
+    source = (~nulls).cumsum() - 1  # a null repeats the value before it
+    return vector._replace(values=vector.values[source], missing=vector.missing[source] | nulls)
 
 
 def _read_objects(array: Array, name: str) -> Vector:

@@ -6,6 +6,8 @@ import tables
 from brute_force import dominance, monotone_labellings, random_problem
 
 import monoopt as mo
+from monoopt.algorithms.conflicts import compared_share
+from monoopt.data import read_sample
 
 
 def violations(below, y):
@@ -135,3 +137,44 @@ def test_a_label_that_only_a_row_without_weight_has_is_not_misreported():
 def test_a_graph_is_refused():
     with pytest.raises(mo.InputError, match="needs a table"):
         mo.audit(nx.DiGraph([(0, 1)]), [1, 0])
+
+
+def test_an_audit_that_could_compare_almost_nothing_says_so_first():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.random((500, 2)), columns=["debt", "age"])
+    free_age = {"debt": 1, "age": 0}
+    wide = rng.random((500, 20))
+    clump = X.assign(age=X.age.clip(0.1))  # many pairs, but all among a tenth of the rows
+    for report in (
+        mo.audit(X, -X.debt, directions=free_age),
+        mo.audit(X, -X.debt, directions=free_age, sample_weight=np.full(500, 9)),
+        mo.audit(pd.concat([X, X]), np.tile(-X.debt, 2), directions=free_age),
+        mo.audit(clump, X.debt, directions=free_age),
+        mo.audit(wide, -wide.sum(axis=1)),
+        mo.audit([1], [1]),
+    ):
+        assert report.conclusive is False
+        assert repr(report).startswith("Too few rows are comparable to tell")
+    for report in (
+        mo.audit(X, X.debt),
+        mo.audit(X.round(1), X.debt, directions=free_age),
+        mo.audit(X.round(1), X.debt, directions=0),
+        mo.audit([1, 1], [1, 2]),
+    ):
+        assert report.conclusive is True
+        assert repr(report).startswith("Audit(")
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_compared_share_by_the_definition(seed):
+    rng = np.random.default_rng(seed)
+    X, weights = (
+        rng.integers(4, size=(12, 2 + seed % 4)),
+        np.append(rng.integers(3, size=10), [1, 1]),
+    )
+    X[-2:, 0], directions = (0, 1), [1] * (X.shape[1] - 1) + [seed % 3 - 1]
+    a, b = X[:, None], X[None]
+    above = ((a == b) | (directions * (a - b) > 0)).all(axis=2) & (a != b).any(axis=2)
+    compared = (above | above.T) @ weights > 0
+    found = compared_share(read_sample(X, directions, weights))
+    assert found == pytest.approx(np.average(compared, weights=weights))

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt._utils.arrays import Array, Ints, Mask
+from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.weights import as_counts, share
 from monoopt.algorithms.conflicts import (
     comparable_share,
+    compared_share,
     conflict_weights,
     witnesses,
 )
@@ -28,6 +30,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 CHANGES = ["none", "optional", "forced"]
+ENOUGH_COMPARED = 0.25  # share of the rows that must be comparable with another
+INCONCLUSIVE = (
+    "Too few rows are comparable to tell: most could not conflict with any other, whatever y is."
+)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -55,7 +61,7 @@ class Audit(Report):
 
     @cached_property
     def violating_pairs(self) -> int | float:
-        """The pairs in which one row is at least as good in every column, yet has a lower y."""
+        """The pairs in which one row dominates the other, yet has a lower y."""
         weights = self._sample.weights
         twice = float((weights * self._conflicts).sum())
         return round(twice) // 2 if self._conflicts.dtype.kind == "i" else twice / 2
@@ -67,7 +73,7 @@ class Audit(Report):
 
     @property
     def comparable_share(self) -> float:
-        """The share of all pairs of rows in which one is at least as good in every column.
+        """The share of all pairs of rows in which one dominates the other.
 
         Only these can conflict. Above 20,000 distinct rows it is estimated from a seeded sample,
         with a standard error of at most 0.01, and ``comparable_share_exact`` is False.
@@ -79,8 +85,21 @@ class Audit(Report):
         """Whether ``comparable_share`` counts every pair."""
         return self._comparable[1]
 
+    @cached_property
+    def conclusive(self) -> bool:
+        """False if under a quarter of the rows are comparable with a different row.
+
+        The conflicts that were found are real even then, but their absence means nothing.
+        """
+        return compared_share(self._sample) >= ENOUGH_COMPARED
+
+    def __repr__(self) -> str:
+        figures = super().__repr__()
+        return figures if self.conclusive else f"{INCONCLUSIVE}\n{figures}"
+
     def summary(self) -> dict[str, Any]:
         return {
+            "conclusive": self.conclusive,
             "rows": len(self._conflicts),
             "inconsistent": int(self._inconsistent.sum()),
             "violating_pairs": self.violating_pairs,
@@ -145,6 +164,7 @@ class Audit(Report):
         return np.where(forced, 2, least < greatest) * self._inconsistent
 
 
+@shared_parameters
 def audit(
     X: Any,
     y: Any,
@@ -153,12 +173,23 @@ def audit(
     classes: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> Audit:
-    """Find the rows that break the dominance principle (4.5): no worse in X, yet lower in y.
+    """Find the rows that break the dominance principle (4.5): they dominate, yet have a lower y.
 
-    y holds classes or any numbers, so a model's predictions can be checked too; they are compared
-    exactly. A row of weight 2 counts as two rows, and one of weight 0 conflicts with none.
-    X must be a table: a graph raises `InputError`.
+    y holds classes or any numbers, which are compared exactly. To check a fitted model, use
+    `check_monotone`, which does not depend on finding comparable rows.
 
+    Parameters
+    ----------
+    X, y, directions, classes, sample_weight
+
+    Returns
+    -------
+    Audit
+        Whether enough rows were comparable (``conclusive``), the ``inconsistent`` rows, the number
+        of ``violating_pairs``, and in ``to_frame()`` a counter-example for each row.
+
+    Examples
+    --------
     >>> report = audit([0, 1, 2, 3], [2, 1, 1, 3])
     >>> report.inconsistent.tolist(), report.violating_pairs, report.quality
     ([True, True, True, False], 2, 0.25)
