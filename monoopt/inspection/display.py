@@ -8,7 +8,7 @@ from typing import Any
 
 from monoopt._utils.parameters import whole_number
 from monoopt.inspection.notation import Latex, Text
-from monoopt.solvers.compiler import Listing, compile_model
+from monoopt.solvers.compiler import Components, compile_model
 from monoopt.solvers.formulation import Formulation, formulation_of
 
 
@@ -46,13 +46,13 @@ def describe(model: Any, rows: int = 5) -> "Description":
         0 <= d[0,2] <= 1
         0 <= d[1,2] <= 1
     """
-    return Description(Listing(model), whole_number("rows", rows, least=0))
+    return Description(Components(model), whole_number("rows", rows, least=0))
 
 
 class Description:
     """A model's ``header`` of plain facts, and its algebra."""
 
-    def __init__(self, listed: Listing, rows: int) -> None:
+    def __init__(self, listed: Components, rows: int) -> None:
         self._listed, self._program, self._rows = listed, compile_model(listed), rows
         formulation = formulation_of(listed.model) or Formulation()
         sizes = f"variables: {len(listed.variables):,}, constraints: {len(listed.constraints):,}"
@@ -84,7 +84,7 @@ class Description:
         return f"$${self.latex}$$"
 
     def _problem_class(self) -> str:
-        curves = self._program.curves
+        curves = self._program.convex
         kind = "LP" if curves is None else "convex NLP" if curves.is_log.any() else "QP"
         return f"mixed-integer {kind}" if self._program.integer.any() else kind
 

@@ -14,7 +14,7 @@ from pyomo.repn.plugins.lp_writer import LPWriter
 from monoopt._utils.atomic import replacing
 from monoopt.errors import InputError
 from monoopt.solvers import Session
-from monoopt.solvers.compiler import Listing, compile_model
+from monoopt.solvers.compiler import Components, compile_model
 from monoopt.solvers.formulation import check_reductions, formulations, integer_columns
 from monoopt.solvers.program import Outcome, Program
 
@@ -38,19 +38,19 @@ def write(model: Any, path: str | os.PathLike[str], *, quadratic: bool = False) 
     if Path(path).suffix.lower() != ".lp":
         raise InputError(f"Models are written in LP format, so the name must end in .lp: {path}")
     with PauseGC():
-        model = _writable(Listing(model), quadratic)
+        model = _writable(Components(model), quadratic)
         names = ShortNameLabeler(LONGEST_NAME, "_", labeler=_name)
         with replacing(path) as scratch, scratch.open("w", encoding="ascii") as file:
             LPWriter().write(model, file, labeler=names)
 
 
-def _writable(listed: Listing, quadratic: bool) -> Any:
+def _writable(listed: Components, quadratic: bool) -> Any:
     """The model itself if the format can hold it, else an equivalent copy."""
     check_reductions(listed)
     program = compile_model(listed)
-    if quadratic and program.curves is not None and program.curves.is_log.any():
+    if quadratic and program.convex is not None and program.convex.is_log.any():
         raise InputError("An LP file cannot hold logarithms; leave out quadratic=True.")
-    curved = program.curves is not None and not quadratic
+    curved = program.convex is not None and not quadratic
     edited = any(f.as_built.is_edited(block, listed) for block, f in formulations(listed.model))
     if not curved and not edited and re.fullmatch(r"\w+", listed.model.name, re.ASCII):
         return listed.model
@@ -67,9 +67,9 @@ def _name(component: Any) -> str:
     return f"x_{name}" if _RESERVED.fullmatch(name) else name
 
 
-def _linearise(copy: Listing, program: Program, optimum: Outcome) -> None:
+def _linearise(copy: Components, program: Program, optimum: Outcome) -> None:
     """Put a variable in the place of each curve, held up by the tangents near the optimum."""
-    curves, x, tangents = program.curves, optimum.x, optimum.tangents
+    curves, x, tangents = program.convex, optimum.x, optimum.tangents
     assert curves is not None
     assert tangents is not None
     term, at = tangents.term, tangents.at

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from monoopt._utils.arrays import Array
-from monoopt.solvers.compiler import Listing
+from monoopt.solvers.compiler import Components
 from monoopt.solvers.program import Program
 
 MOST_TERMS = 6
@@ -18,7 +18,7 @@ class Text:
 
     at_most, at_least, dots, times = "<=", ">=", "...", " "
 
-    def __init__(self, listed: Listing, program: Program) -> None:
+    def __init__(self, listed: Components, program: Program) -> None:
         self.listed, self.program = listed, program
 
     def name(self, component: Any) -> str:
@@ -34,8 +34,8 @@ class Text:
         program, sign = self.program, self.listed.sign
         columns = program.cost.nonzero()[0]
         terms, count = self._terms(columns, sign * program.cost[columns]), len(columns)
-        if program.curves is not None:
-            matrix, constant, weight, is_log = program.curves
+        if program.convex is not None:
+            matrix, constant, weight, is_log = program.convex
             for term in range(min(len(weight), MOST_TERMS)):
                 argument = self._form(*_entries(matrix, term), constant[term])
                 factor = sign * weight[term] * (-1 if is_log[term] else 1)

@@ -17,9 +17,9 @@ def sparsity(model: Any, *, ax: Any = None) -> Any:
     Positive coefficients are blue and negative ones red. Past 400 rows or columns a cell stands
     for a block of them, and is purple if it holds both signs.
     """
-    from monoopt.solvers.compiler import Listing, compile_rows  # loads Pyomo
+    from monoopt.solvers.compiler import Components, compile_rows  # loads Pyomo
 
-    listed = Listing(model)
+    listed = Components(model)
     matrix = compile_rows(listed, listed.constraints).matrix.tocoo()
     matrix.eliminate_zeros()
     rows, columns = np.maximum(matrix.shape, 1)

@@ -15,13 +15,13 @@ from scipy.sparse import csr_array
 from monoopt._utils.arrays import Mask
 from monoopt.errors import InputError, listing
 from monoopt.solvers.implicit import ImplicitOrder
-from monoopt.solvers.program import Curves, Program, Rows
+from monoopt.solvers.program import ConvexTerms, Program, Rows
 
 _UNDERSTOOD = (pyo.Block, pyo.Constraint, pyo.Objective, pyo.Suffix)
 _ELSEWHERE = "Name a solver that can take it, such as ipopt or scip."
 
 
-class Listing:
+class Components:
     """A model's variables, active constraints and objective, each with its number.
 
     Implicit orders are kept apart, in ``implicit``, until `expand` lists their constraints.
@@ -64,7 +64,7 @@ class Listing:
         expanded = [order for _, order in self.included if order is not None]
         return [row for row in self.constraints if id(row) not in added] + self.implicit + expanded
 
-    def copy(self, integer: Mask) -> "Listing":
+    def copy(self, integer: Mask) -> "Components":
         """A clone of all that is listed, in which these further variables are declared integer."""
         clones: dict[Any, Any] = {}
         model = self.model.clone(clones)
@@ -72,7 +72,7 @@ class Listing:
             model.add_component(unique_component_name(model, "explicit"), block.clone(clones))
             if order is not None:
                 clones[id(order)].deactivate()
-        copy = Listing(model)
+        copy = Components(model)
         for column in integer.nonzero()[0]:
             variable = copy.variables[column]
             variable.bounds, variable.domain = variable.bounds, pyo.Integers
@@ -94,7 +94,7 @@ def active_members(model: Any, kind: Any) -> list[Any]:
     return list(found.values())
 
 
-def compile_model(listed: Listing) -> Program:
+def compile_model(listed: Components) -> Program:
     """The model as a minimisation over all its variables; a fixed one has equal bounds."""
     kinds = listed.model.collect_ctypes(active=True)
     if foreign := [k for k in kinds if issubclass(k, ActiveComponent) and k not in _UNDERSTOOD]:
@@ -120,7 +120,7 @@ def _fixed_bounds(variable: Any) -> tuple[float, float]:
     return (value, value) if within else (np.inf, -np.inf)
 
 
-def compile_rows(listed: Listing, constraints: list[Any]) -> Rows:
+def compile_rows(listed: Components, constraints: list[Any]) -> Rows:
     forms, bounds, column = _Forms(listed), [], listed.column.get
     for constraint in constraints:
         relation = constraint.expr
@@ -147,7 +147,7 @@ def _limits(bounds: list[tuple[Any, Any]]) -> tuple[Any, Any]:
 class _Forms:
     """Linear forms, gathered into a sparse matrix."""
 
-    def __init__(self, listed: Listing) -> None:
+    def __init__(self, listed: Components) -> None:
         self.listed = listed
         self.starts = [0]
         self.columns: list[int] = []
@@ -178,7 +178,7 @@ class _Forms:
 class _Objective:
     """Sorts the terms of an objective. Squares are not multiplied out, which would cost digits."""
 
-    def __init__(self, listed: Listing) -> None:
+    def __init__(self, listed: Components) -> None:
         self.listed = listed
         self.arguments = _Forms(listed)
         self.weights: list[float] = []
@@ -214,7 +214,7 @@ class _Objective:
         self.is_log.append(is_log)
         return True
 
-    def finish(self) -> tuple[Any, float, Curves | None]:
+    def finish(self) -> tuple[Any, float, ConvexTerms | None]:
         """The linear costs, the constant and the curves."""
         rest = generate_standard_repn(pyo.quicksum(self.polynomial))
         if rest.nonlinear_expr is not None:
@@ -232,7 +232,7 @@ class _Objective:
         )
         curves = None
         if len(weights):
-            curves = Curves(self.arguments.matrix(), constants, weights, np.array(self.is_log))
+            curves = ConvexTerms(self.arguments.matrix(), constants, weights, np.array(self.is_log))
         return linear.matrix().toarray()[0], float(rest.constant), curves
 
     def _add_as_squares(self, pairs: Any, coefficients: Any) -> None:

@@ -14,7 +14,7 @@ from monoopt._utils.arrays import Mask
 from monoopt._utils.parameters import between
 from monoopt.errors import InfeasibleError, InputError, SolverError, TimeLimitError, UnboundedError
 from monoopt.solvers import external, precision, tangents
-from monoopt.solvers.compiler import Listing, compile_model, compile_rows
+from monoopt.solvers.compiler import Components, compile_model, compile_rows
 from monoopt.solvers.formulation import (
     check_reductions,
     integer_columns,
@@ -79,7 +79,7 @@ class Session:
             between("time_limit", time_limit, 0, np.inf)
         if not isinstance(options, Mapping | None):
             raise InputError(f"options must map names to values, not be {type(options).__name__}.")
-        self._listed = listed = Listing(model)
+        self._listed = listed = Components(model)
         check_reductions(listed)
         listed.expand()
         keep_scaled_variables_whole(listed)
@@ -170,7 +170,7 @@ class Session:
         program = self._whole_program(self._program).with_integers(integer)
         if (decided := _without_solver(program, request)) is not None:
             return decided
-        if program.curves is not None:
+        if program.convex is not None:
             return _solve_curved(program, request, _directly_or_by_tangents)
         scaled = Scaled(program)
         if request.solver == "highs" and not integer.any():
@@ -215,7 +215,7 @@ def _solve_curved(
 
 
 def _directly_or_by_tangents(program: Program, request: Request) -> Outcome:
-    curves = program.curves
+    curves = program.convex
     assert curves is not None
     small = len(program.cost) <= LARGEST_QP[0] and len(program.rows.lower) <= LARGEST_QP[1]
     plain = not curves.is_log.any() and not program.integer.any()

@@ -10,7 +10,7 @@ from pyomo.core.base.component import ActiveComponent
 from pyomo.core.expr.numeric_expr import SumExpression
 from pyomo.core.expr.numvalue import native_types
 
-from monoopt.solvers.compiler import Listing, active_members
+from monoopt.solvers.compiler import Components, active_members
 
 _ORDINARY = (pyo.Block, pyo.Constraint, pyo.Objective, pyo.Suffix)
 
@@ -28,7 +28,7 @@ class AsBuilt:
         self.objectives = active_members(model, pyo.Objective)
         self.contents = self._contents()
 
-    def is_edited(self, block: Any, whole: Listing) -> bool:
+    def is_edited(self, block: Any, whole: Components) -> bool:
         """Whether ``block``, within the model that is solved, poses another problem by now.
 
         The rest of that model may hold anything that has no bearing on the block.

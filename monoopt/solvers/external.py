@@ -14,7 +14,7 @@ from pyomo.core.expr import LinearExpression
 
 from monoopt._utils.arrays import Mask
 from monoopt.errors import MonooptError
-from monoopt.solvers.compiler import Listing
+from monoopt.solvers.compiler import Components
 from monoopt.solvers.program import Outcome, Program, Request
 
 EXECUTABLES = {"glpk": "glpsol", "cbc": "cbc"}
@@ -62,10 +62,12 @@ def solve_program(program: Program, request: Request) -> Outcome:
 
     model.cost = pyo.Objective(expr=linear(program.cost, np.arange(len(x))))
     executable = shutil.which(EXECUTABLES[request.solver])
-    return _run(pyo.SolverFactory(request.solver, executable=executable), Listing(model), request)
+    return _run(
+        pyo.SolverFactory(request.solver, executable=executable), Components(model), request
+    )
 
 
-def solve_model(listed: Listing, integer: Mask, request: Request) -> Outcome:
+def solve_model(listed: Components, integer: Mask, request: Request) -> Outcome:
     """Hand a copy of the user's model, whatever it holds, to any solver that Pyomo knows."""
     with _ONE_AT_A_TIME:
         try:
@@ -76,7 +78,7 @@ def solve_model(listed: Listing, integer: Mask, request: Request) -> Outcome:
             raise request.failure(f"{type(error).__name__}: {error}".rstrip(".")) from error
 
 
-def _run(interface: Any, listed: Listing, request: Request) -> Outcome:
+def _run(interface: Any, listed: Components, request: Request) -> Outcome:
     model, linear = listed.model, not any(v.is_integer() for v in listed.variables)
     if linear:
         model.del_component("dual")

@@ -9,7 +9,7 @@ import pyomo.environ as pyo
 
 from monoopt._utils.arrays import Floats, Mask
 from monoopt.errors import InputError
-from monoopt.solvers.compiler import Listing
+from monoopt.solvers.compiler import Components
 from monoopt.solvers.edits import AsBuilt
 
 
@@ -74,7 +74,7 @@ def formulations(model: Any) -> list[tuple[Any, Formulation]]:
     return [(block, found) for block in blocks if (found := formulation_of(block))]
 
 
-def check_reductions(components: Listing) -> None:
+def check_reductions(components: Components) -> None:
     """Refuse a model in which an edit may have made a reduction wrong."""
     for block, formulation in formulations(components.model):
         if formulation.reduced and formulation.as_built.is_edited(block, components):
@@ -86,7 +86,7 @@ def check_reductions(components: Listing) -> None:
             )
 
 
-def integer_columns(components: Listing) -> Mask:
+def integer_columns(components: Components) -> Mask:
     """The variables that must end as whole numbers, declared so or not."""
     integer = np.array([variable.is_integer() for variable in components.variables], dtype=bool)
     columns = components.columns(_integral_variables(components.model))
@@ -94,7 +94,7 @@ def integer_columns(components: Listing) -> Mask:
     return integer
 
 
-def built_by_factory(components: Listing) -> Mask:
+def built_by_factory(components: Components) -> Mask:
     """For each listed constraint, whether it is a factory's own and not the user's."""
     built = [found.as_built for _, found in formulations(components.model)]
     own = {id(row) for as_built in built for row in as_built.constraints}
@@ -102,7 +102,7 @@ def built_by_factory(components: Listing) -> Mask:
     return np.array([id(row) not in users for row in components.constraints], dtype=bool)
 
 
-def scaling_factors(components: Listing) -> Floats:
+def scaling_factors(components: Components) -> Floats:
     """What Pyomo's transformation ``core.scale_model`` multiplied each variable by, else 1."""
     factors = np.ones(len(components.variables))
     for block in components.model.block_data_objects(active=True):
@@ -112,7 +112,7 @@ def scaling_factors(components: Listing) -> Floats:
     return factors
 
 
-def keep_scaled_variables_whole(components: Listing) -> None:
+def keep_scaled_variables_whole(components: Components) -> None:
     """Tie each integral variable that ``core.scale_model`` multiplied to a new integer one."""
     factors = scaling_factors(components)
     if (factors == 1).all():

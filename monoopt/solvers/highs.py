@@ -29,12 +29,12 @@ class Highs:
 
     def __init__(self, program: Program, request: Request) -> None:
         self._highs = highs = highspy.Highs()
-        self._linear = program.curves is None and not program.integer.any()
+        self._linear = program.convex is None and not program.integer.any()
         self._integer = program.integer.any()
         defaults: dict[str, object] = {"output_flag": request.verbose, "mip_rel_gap": 0.0}
         if self._linear and program.rows.matrix.nnz < QUICK:
             defaults["presolve"] = "off"  # it would take longer than the solve
-        if program.curves is not None:  # the active-set method can cycle, and is deaf to Ctrl-C
+        if program.convex is not None:  # the active-set method can cycle, and is deaf to Ctrl-C
             defaults["qp_iteration_limit"] = 1_000 + 20 * len(program.cost)
         if self._integer:  # a large coefficient multiplies what a whole number is off by
             defaults["mip_feasibility_tolerance"] = 1e-9
@@ -44,8 +44,8 @@ class Highs:
         self._sets_threads = "threads" in request.options
         cost, columns = program.cost, np.arange(len(program.cost), dtype=np.int32)
         highs.addVars(len(cost), program.lower, program.upper)
-        if program.curves is not None:
-            matrix, constant, weight, _ = program.curves
+        if program.convex is not None:
+            matrix, constant, weight, _ = program.convex
             cost = cost + 2 * (weight * constant) @ matrix
             hessian = tril(2 * matrix.T @ diags_array(weight) @ matrix, format="csc")
             arrays = hessian.indptr, hessian.indices, hessian.data

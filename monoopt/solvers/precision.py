@@ -13,7 +13,7 @@ WIDEST_INTEGER_ROWS = 1e6
 
 def check_objective(program: Program, x: Floats) -> None:
     """Terms that are lost beside the largest may be there, but must not matter to the optimum."""
-    objective, costs, curves = abs(program.objective(x)), abs(program.cost), program.curves
+    objective, costs, curves = abs(program.objective(x)), abs(program.cost), program.convex
     lost = costs < costs.max(initial=0) / WIDEST_COSTS
     if costs[lost] @ np.maximum(abs(x[lost]), 1) > 1e-6 * objective:
         raise _too_wide("costs", WIDEST_COSTS)

@@ -20,7 +20,7 @@ class Rows(NamedTuple):
     upper: Floats
 
 
-class Curves(NamedTuple):
+class ConvexTerms(NamedTuple):
     """Convex terms ``weight * f(matrix @ x + constant)``, where f is -log or else the square."""
 
     matrix: csr_array
@@ -46,7 +46,7 @@ class Program(NamedTuple):
 
     cost: Floats
     offset: float
-    curves: Curves | None
+    convex: ConvexTerms | None
     rows: Rows
     lower: Floats
     upper: Floats
@@ -62,9 +62,9 @@ class Program(NamedTuple):
 
     def objective(self, x: Floats) -> float:
         total = self.offset + self.cost @ x
-        if self.curves is not None:
-            arguments = self.curves.arguments(x)
-            total += self.curves.height(np.arange(len(arguments)), arguments).sum()
+        if self.convex is not None:
+            arguments = self.convex.arguments(x)
+            total += self.convex.height(np.arange(len(arguments)), arguments).sum()
         return float(total)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from monoopt._utils.arrays import Floats, Ints, Mask
-from monoopt.solvers.program import Curves, Outcome, Program, Rows, Tangents
+from monoopt.solvers.program import ConvexTerms, Outcome, Program, Rows, Tangents
 
 COMFORTABLE = 2.0**-6, 2.0**6  # coefficients that need no scaling
 
@@ -18,7 +18,7 @@ class Scaled:
 
     def __init__(self, original: Program, view: tuple[Floats, float] | None = None) -> None:
         self._original = original
-        size, curves = len(original.cost), original.curves
+        size, curves = len(original.cost), original.convex
         self._shift, self._scale = np.zeros(size), np.ones(size)
         self._row_units = np.empty(0)
         offset = original.offset
@@ -29,7 +29,7 @@ class Scaled:
             offset -= float(curves.weight @ np.where(curves.is_log, np.log(unit), 0))
             weight = curves.weight * np.where(curves.is_log, 1, unit**2)
             constant = curves.arguments(self._shift) / unit
-            curves = Curves(_divided(matrix, unit), constant, weight, curves.is_log)
+            curves = ConvexTerms(_divided(matrix, unit), constant, weight, curves.is_log)
         elif not original.integer.any():
             self._scale *= _common_size(original)
         cost = original.cost * self._scale
@@ -37,14 +37,14 @@ class Scaled:
         self.program = Program(
             cost=cost / self._unit,
             offset=float(offset + original.cost @ self._shift) / self._unit,
-            curves=curves and curves._replace(weight=curves.weight / self._unit),
+            convex=curves and curves._replace(weight=curves.weight / self._unit),
             rows=self.take_rows(original.rows),
             lower=(original.lower - self._shift) / self._scale,
             upper=(original.upper - self._shift) / self._scale,
             integer=original.integer,
         )
 
-    def _centre_on_targets(self, curves: Curves, view: tuple[Floats, float] | None) -> None:
+    def _centre_on_targets(self, curves: ConvexTerms, view: tuple[Floats, float] | None) -> None:
         single = (np.diff(curves.matrix.indptr) == 1) & ~curves.is_log
         entries = curves.matrix.indptr[:-1][single]
         columns, continuous = curves.matrix.indices[entries], ~self._original.integer

@@ -10,7 +10,7 @@ import pyomo.environ as pyo
 from monoopt._utils.arrays import Floats
 from monoopt.errors import InputError, MonooptError, SolverError, first_few
 from monoopt.results import Report
-from monoopt.solvers.compiler import Listing
+from monoopt.solvers.compiler import Components
 from monoopt.solvers.formulation import Formulation, formulations, scaling_factors
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Solution(Report):
 
     def __init__(
         self,
-        components: Listing,
+        components: Components,
         x: Floats,
         duals: Floats | None,
         *,
@@ -77,7 +77,7 @@ class Solution(Report):
         for block, formulation in formulations(self.model):
             self._read_answers(block, formulation, components)
 
-    def _read_answers(self, block: Any, formulation: Formulation, components: Listing) -> None:
+    def _read_answers(self, block: Any, formulation: Formulation, components: Components) -> None:
         # A reduced model that was edited is refused before it is solved.
         edited = not formulation.reduced and formulation.as_built.is_edited(block, components)
         answers = _Answers(block, edited, {})

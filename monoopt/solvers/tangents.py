@@ -12,7 +12,7 @@ from scipy.sparse import block_array, csr_array
 
 from monoopt._utils.arrays import Floats, Mask
 from monoopt.errors import InfeasibleError, SolverError, UnboundedError
-from monoopt.solvers.program import Curves, Outcome, Program, Request, Rows, Tangents, spread
+from monoopt.solvers.program import ConvexTerms, Outcome, Program, Request, Rows, Tangents, spread
 from monoopt.solvers.registry import solve_directly
 
 GAP = 1e-6
@@ -32,7 +32,7 @@ def minimise(program: Program, request: Request) -> Outcome:
 
 
 def _minimise_within(reach: float, program: Program, request: Request) -> Outcome:
-    curves = program.curves
+    curves = program.convex
     assert curves is not None
     terms, columns = np.arange(len(curves.weight)), len(program.cost)
     starts = np.where(curves.is_log[:, None], [*_ON_LOGS, reach], [-reach, *_ON_SQUARES, reach])
@@ -61,14 +61,14 @@ def _minimise_within(reach: float, program: Program, request: Request) -> Outcom
     )
 
 
-def _highest(curves: Curves, tangents: Tangents, arguments: Floats) -> Floats:
+def _highest(curves: ConvexTerms, tangents: Tangents, arguments: Floats) -> Floats:
     """The height of each curve's highest tangent at its argument."""
     term, at = tangents
     heights = curves.height(term, at) + curves.slope(term, at) * (arguments[term] - at)
     return np.maximum.reduceat(heights, term.searchsorted(np.arange(len(arguments))))
 
 
-def _envelope(program: Program, curves: Curves, tangents: Tangents, centre: Floats) -> Program:
+def _envelope(program: Program, curves: ConvexTerms, tangents: Tangents, centre: Floats) -> Program:
     """The linear program, with a bounded column for the stretch on which each tangent is highest.
 
     That is far quicker than a row per tangent, and no two rows are nearly parallel.
@@ -88,7 +88,7 @@ def _envelope(program: Program, curves: Curves, tangents: Tangents, centre: Floa
     return Program(
         cost=np.append(program.cost, curves.slope(term, at)),
         offset=program.offset + _highest(curves, tangents, centre).sum(),
-        curves=None,
+        convex=None,
         rows=Rows(
             matrix, *(np.append(side, centre - curves.constant) for side in program.rows[1:])
         ),
@@ -98,7 +98,7 @@ def _envelope(program: Program, curves: Curves, tangents: Tangents, centre: Floa
     )
 
 
-def _refine(curves: Curves, tangents: Tangents, arguments: Floats, wanted: Mask) -> Tangents:
+def _refine(curves: ConvexTerms, tangents: Tangents, arguments: Floats, wanted: Mask) -> Tangents:
     """Add a tangent at each wanted argument, and one halfway to its neighbour on either side."""
     term, at = tangents
     first = term.searchsorted(np.arange(len(arguments)))

@@ -13,7 +13,7 @@ from scipy.optimize import linprog
 
 import monoopt as mo
 from monoopt.models import kit
-from monoopt.solvers.compiler import Listing
+from monoopt.solvers.compiler import Components
 
 X, Y = mo.datasets.table_4_2()
 FIRMS = pd.DataFrame({"cash": [1, 2, 2, 3]}, index=["ant", "bee", "cat", "dog"])
@@ -99,7 +99,7 @@ def test_implicit_equals_explicit(name, reduce, solver):
 
 @pytest.mark.parametrize("name", LINEAR[:2])
 def test_an_implicit_order_stands_for_the_constraints_that_it_writes_out(name):
-    listed = Listing(getattr(mo.models, name)(X, Y, implicit=True))
+    listed = Components(getattr(mo.models, name)(X, Y, implicit=True))
     (implicit,) = listed.implicit
     points, thresholds = implicit.points, implicit.thresholds
     below = np.array([implicit.order.first_above(p[None])[points] >= 0 for p in points]).T
