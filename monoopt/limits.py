@@ -1,6 +1,6 @@
 """Sizes past which a job is refused, before its memory is spent."""
 
-from monoopt.errors import LimitError
+from monoopt.errors import Advice, LimitError
 
 MAX_CLASSES = 1_000
 MAX_CONSTRAINTS = 2_000_000  # explicit order constraints; solving a model of this size takes 3.5 GB
@@ -13,9 +13,12 @@ def check_constraints(count: int) -> None:
     """Refuse to write out more order constraints than a general solver can take."""
     if count > MAX_CONSTRAINTS:
         raise LimitError(
-            f"This needs more than {MAX_CONSTRAINTS:,} explicit order constraints, the limit. "
-            'The one-call functions (relabel and the others) with solver="mincut" need none, and '
-            "neither does a model with implicit=True and a few linear constraints of your own."
+            f"This needs more than {MAX_CONSTRAINTS:,} explicit order constraints, the limit. ",
+            Advice(
+                "implicit order",
+                'The one-call functions (relabel and the others) with solver="mincut" need none, '
+                "nor does a model with implicit=True and a few linear constraints of your own.",
+            ),
         )
 
 
@@ -33,7 +36,7 @@ def check_layered(count: int) -> None:
     if count > MAX_LAYERED:
         raise LimitError(
             f"This ties {count:,} (row, class threshold) pairs into one problem, and the limit is "
-            f'{MAX_LAYERED:,}. Use fewer classes, or relabel with a convex loss such as "absolute".'
+            f"{MAX_LAYERED:,}. Use fewer classes, or a convex loss such as the absolute one."
         )
 
 
@@ -42,5 +45,6 @@ def check_cells(rows: int, classes: int) -> None:
     if rows * classes > MAX_CELLS:
         raise LimitError(
             f"{rows:,} rows x {classes:,} classes is past the limit of {MAX_CELLS:,} cells. "
-            "Use fewer classes, or relabel and class_intervals, which hold no such table."
+            "Use fewer classes. ",
+            Advice("python only", "relabel and class_intervals hold no such table."),
         )

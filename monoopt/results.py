@@ -56,8 +56,8 @@ class Result(Report):
     def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        per_row = fields(self)[len(fields(Result)) :]
-        return pd.DataFrame({field.name: getattr(self, field.name) for field in per_row})
+        names = [field.name for field in fields(self)[len(fields(Result)) :]]
+        return pd.DataFrame({name: getattr(self, name) for name in names if name[0] != "_"})
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -73,6 +73,7 @@ class Relabelling(Result):
     greatest: Any
     ambiguous: Any
     changed: Any
+    _sample: Any  # the `ClassSample` that was relabelled
 
     def summary(self) -> dict[str, Any]:
         return {

@@ -8,12 +8,14 @@ import json
 import os
 import sys
 import warnings
+from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from monoopt.cli.arguments import build_parser
-from monoopt.cli.terminal import in_command_terms, printable, say, show
+from monoopt.cli.terminal import announcing_compilation, printable, say, show
+from monoopt.cli.wording import Wording
 from monoopt.errors import InfeasibleError, InputError, MonooptError, SolverUnavailableError
 
 FAILED, BAD_INPUT, INFEASIBLE, INTERRUPTED = 1, 2, 3, 130
@@ -25,29 +27,29 @@ def main(argv: Sequence[str] | None = None) -> int:
         _prepare_process()
     as_json = "--json" in (sys.argv if argv is None else argv)
     notes: list[str] = []
+    wording = Wording()
 
     def note(message: Warning | str, *_: object) -> None:
-        if (text := in_command_terms(str(message))) not in notes:
+        if (text := wording.of(message)) not in notes:
             notes.append(text)
             say(f"warning: {text}")
 
     try:
         if sys.stdout is None:
             raise MonooptError("Cannot print the answer: standard output is closed.")
-        arguments = build_parser().parse_args(argv)
+        arguments = build_parser().parse_args(argv, Namespace(wording=wording))
         as_json = arguments.json
         command = importlib.import_module(f"{__name__}.{arguments.command}")
         with warnings.catch_warnings(action="always", category=UserWarning):
             warnings.showwarning = note  # type: ignore[assignment]
-            answer = command.run(arguments)
+            with announcing_compilation():
+                answer = command.run(arguments)
         if as_json:
             show(json.dumps({**answer.figures, "warnings": notes}, default=str))
         else:
             show(printable(answer.text))
     except (MonooptError, MemoryError) as error:
-        message = (
-            in_command_terms(str(error)) if isinstance(error, MonooptError) else "Out of memory."
-        )
+        message = wording.of(error) if isinstance(error, MonooptError) else "Out of memory."
         say(f"error: {message}")
         if as_json:
             with suppress(MonooptError):

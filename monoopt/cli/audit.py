@@ -5,15 +5,15 @@ from argparse import Namespace
 import pandas as pd
 
 import monoopt as mo
+from monoopt.auditing.tables import INCONCLUSIVE
 from monoopt.cli.problem import read_problem
-from monoopt.cli.terminal import Answer, aligned, announcing_compilation, records, share, working
-from monoopt.errors import listing
+from monoopt.cli.terminal import Answer, aligned, records, share, working
+from monoopt.errors import first_few
 from monoopt.files.writing import table_writer
 
 
-@announcing_compilation()
 def run(arguments: Namespace) -> Answer:
-    problem = read_problem(arguments, "ranks")
+    problem = read_problem(arguments)
     write = arguments.output and table_writer(problem.sheet, arguments.output)
     rows, unit = len(problem.y), problem.sheet.unit
     with working(f"auditing {rows:,} rows"):
@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> Answer:
         + f"{100 * audit.comparable_share:.3g}%",
     }
     if audit.contradicted:
-        lines["wrong direction"] = listing(audit.contradicted, most=len(audit.contradicted))
+        lines["wrong direction"] = first_few(audit.contradicted, most=len(audit.contradicted))
     if write:
         details = details.drop(columns="label").loc[problem.y.index]
         lines["written"] = write(problem.with_classes(dict(details.items())))
@@ -39,4 +39,5 @@ def run(arguments: Namespace) -> Answer:
     table = (
         f"\n\nRows with the most conflicts:\n{worst.to_string(index=False)}" if len(worst) else ""
     )
-    return Answer(figures | {"worst": records(worst)}, aligned(lines) + table)
+    caveat = "" if audit.conclusive else f"{INCONCLUSIVE}\n\n"
+    return Answer(figures | {"worst": records(worst)}, caveat + aligned(lines) + table)

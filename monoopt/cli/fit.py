@@ -14,7 +14,6 @@ from monoopt.cli.problem import Problem, read_problem
 from monoopt.cli.terminal import (
     Answer,
     aligned,
-    announcing_compilation,
     on_terminal,
     records,
     working,
@@ -25,7 +24,6 @@ from monoopt.files.writing import check_destination
 MOST_CLASSES = 20  # a target of numbers with more values is a quantity, not a grade
 
 
-@announcing_compilation()
 def run(arguments: Namespace) -> Answer:
     if arguments.output and arguments.output.suffix.lower() != ".json":
         raise InputError(
@@ -41,7 +39,7 @@ def run(arguments: Namespace) -> Answer:
         )
     if arguments.output:
         check_destination(arguments.output, problem.sheet.sources)
-    weights = np.ones(len(problem.y)) if problem.weights is None else problem.weights.to_numpy()
+    weights = np.ones(len(problem.y)) if problem.weights is None else problem.weights
     if (arguments.cv or 0) > (rows := np.count_nonzero(weights)):
         raise InputError(f"--cv {arguments.cv} asks for more folds than the {rows} rows.")
     learner = getattr(mo, LEARNERS[arguments.learner])(directions=problem.directions)

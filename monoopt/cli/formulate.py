@@ -5,13 +5,12 @@ from inspect import signature
 
 import monoopt as mo
 from monoopt.cli.problem import loss_of, read_problem
-from monoopt.cli.terminal import Answer, aligned, announcing_compilation, working
+from monoopt.cli.terminal import Answer, aligned, working
 from monoopt.errors import InputError
 from monoopt.files.writing import check_destination
 from monoopt.inspection import describe
 
 
-@announcing_compilation()
 def run(arguments: Namespace) -> Answer:
     factory = getattr(mo.models, arguments.problem)
     takes = signature(factory).parameters
@@ -20,7 +19,7 @@ def run(arguments: Namespace) -> Answer:
             raise InputError(f"--{option} has no meaning for {arguments.problem}.")
     given = {"loss": loss_of(arguments), "beta": arguments.beta, "reduce": arguments.reduce}
     options = {name: value for name, value in given.items() if name in takes and value is not None}
-    problem = read_problem(arguments, "classes" if "classes" in takes else "numbers")
+    problem = read_problem(arguments, as_numbers="classes" not in takes)
     if arguments.output:
         check_destination(arguments.output, problem.sheet.sources)
     with working("building the model"):

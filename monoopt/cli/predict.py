@@ -1,20 +1,22 @@
 """``monoopt predict``"""
 
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 import monoopt as mo
-from monoopt.cli.tables import Categories, Quantity, open_file, read_columns
-from monoopt.cli.terminal import Answer, aligned, announcing_compilation, working
+from monoopt.cli.source import Quantity, open_file, read_lines
+from monoopt.cli.terminal import Answer, aligned, working
 from monoopt.data import Column, Schema
 from monoopt.errors import InputError
+from monoopt.files.columns import StoredColumn
+from monoopt.files.reading import Reader
 from monoopt.files.sheet import Sheet
 from monoopt.files.writing import csv_fields, table_writer
 
 
-@announcing_compilation()
 def run(arguments: Namespace) -> Answer:
     model = mo.load(arguments.model)
     if arguments.probabilities and not hasattr(model, "predict_proba"):
@@ -51,11 +53,11 @@ def _table_for(schema: Schema, sheet: Sheet) -> pd.DataFrame:
             f"The model was fitted on {len(schema.columns)} columns without names, so the file "
             f"must have exactly those, but it has {len(sheet.names)}."
         )
-    columns = read_columns(sheet, dict(zip(places, map(_kind, schema.columns), strict=True)))
+    columns = read_lines(sheet, dict(zip(places, map(_reader, schema.columns), strict=True)))
     return pd.DataFrame(dict(zip(schema.names, map(columns.get, places), strict=True)))
 
 
-def _kind(column: Column) -> Quantity | Categories:
+def _reader(column: Column) -> Reader:
     if column.categories is None:
         return Quantity(expected=column.kind)
-    return Categories(column.categories, "the model's categories")
+    return partial(StoredColumn.among, categories=column.categories, what="the model's categories")

@@ -8,21 +8,17 @@ from typing import Any
 import pandas as pd
 
 import monoopt as mo
-from monoopt.cli.tables import Categories, Quantity, open_file, read_columns
-from monoopt.cli.targets import (
-    TargetUse,
-    checked_target,
-    checked_weights,
-    prepared_target,
-    quantile_classes,
-)
+from monoopt._utils.arrays import Floats
+from monoopt.cli.source import Quantity, open_file, read_lines
+from monoopt.cli.targets import quantile_classes, rising_target, whole_if_possible
 from monoopt.cli.terminal import shown, working
-from monoopt.data.columns import ordered_list
-from monoopt.errors import InputError, listing
-from monoopt.files.columns import canonical
+from monoopt.data.declarations import ordered_list
+from monoopt.data.targets import read_weights
+from monoopt.errors import InputError, first_few
+from monoopt.files.columns import StoredColumn, canonical
 from monoopt.files.notation import tidy
-from monoopt.files.reading import LOST_ORDER
-from monoopt.files.sheet import Options, Sheet
+from monoopt.files.reading import LOST_ORDER, Reader
+from monoopt.files.sheet import Sheet
 
 _OPTION_OF = {1: "--increasing", -1: "--decreasing", 0: "--unordered"}
 
@@ -35,7 +31,7 @@ class Problem:
     X: pd.DataFrame
     y: pd.Series
     directions: dict[str, int]
-    weights: pd.Series | None
+    weights: Floats | None
     cuts: list[Any] | None  # with --quantiles, the highest value of each class but the best
 
     @property
@@ -60,13 +56,13 @@ class Problem:
         return new if self.cuts is None else {str(self.y.name): self.y, **new}
 
 
-def read_problem(arguments: Namespace, use: TargetUse = "classes") -> Problem:
-    """The problem that the options describe, with the target in the form that ``use`` names."""
+def read_problem(arguments: Namespace, as_numbers: bool = False) -> Problem:
+    """The problem that the options describe, whose target is classes unless ``as_numbers``."""
     named = [(name, way) for way, flag in _OPTION_OF.items() for name in vars(arguments)[flag[2:]]]
     listed = list(map(_order, arguments.order))
     wanted = [*dict(named), *dict(listed), *filter(None, [arguments.target, arguments.weights])]
     with working("reading"):
-        sheet = _example(arguments.example) if arguments.example else open_file(arguments, wanted)
+        sheet = open_file(arguments, wanted)
         target = _target_place(sheet, arguments)
         weight_name = arguments.weights or sheet.declared.weights
         weight = sheet.place(weight_name) if weight_name else None
@@ -74,17 +70,19 @@ def read_problem(arguments: Namespace, use: TargetUse = "classes") -> Problem:
         if arguments.classes:
             orders[target] = _values(arguments.classes, "--classes")
         directions = _directions(sheet, named, list(orders), target, weight)
-        kinds = {place: _kind(sheet, place, orders, way) for place, way in directions.items()}
-        kinds[target] = _kind(sheet, target, orders, 1, "--classes")
-        columns = read_columns(sheet, kinds if weight is None else {weight: Quantity()} | kinds)
+        readers: dict[int, Reader] = {} if weight is None else {weight: Quantity()}
+        readers |= {place: _reader(sheet, place, orders, way) for place, way in directions.items()}
+        readers[target] = _reader(sheet, target, orders, 1, "--classes")
+        columns = read_lines(sheet, readers)
+    arguments.wording.columns = {"y": sheet.names[target], "sample_weight": weight_name}
     if empty := [column.name for column in columns.values() if column.isna().all()]:
         raise InputError(f"Column {empty[0]!r} has no values.")
-    weights = None if weight is None else checked_weights(columns[weight])
-    y, cuts = checked_target(columns[target]), None
+    weights = None if weight is None else read_weights(columns[weight], len(sheet.lines))
+    y, cuts = whole_if_possible(columns[target]), None
     if arguments.quantiles:
         y, cuts = quantile_classes(y, arguments.quantiles, weights)
     as_declared = sheet.names[target] == sheet.declared.target and target not in orders
-    y = prepared_target(y, use, sheet.declared.target_direction if as_declared else 1)
+    y = rising_target(y, sheet.declared.target_direction if as_declared else 1, as_numbers)
     X = pd.concat([columns[place] for place in directions], axis="columns")
     return Problem(sheet, X, y, dict(zip(X, directions.values(), strict=True)), weights, cuts)
 
@@ -93,15 +91,6 @@ def loss_of(arguments: Namespace) -> Any:
     if arguments.alpha is None:
         return arguments.loss or "absolute"
     return mo.linear_loss(arguments.alpha)
-
-
-def _example(name: str) -> Sheet:
-    X, y = getattr(mo.datasets, name)()
-    sheet = Sheet.of_frame(X.join(y), Options())
-    sheet.declared.target, sheet.declared.directions = y.name, dict.fromkeys(X, 1)
-    for name, column in X.select_dtypes("category").items():
-        sheet.declared.domains[name] = column.cat.categories.tolist()
-    return sheet
 
 
 def _order(words: list[str]) -> tuple[str, list[Any]]:
@@ -145,20 +134,19 @@ def _directions(
 
 
 def _columns_of(sheet: Sheet) -> str:
-    return f"The columns are {listing(filter(None, sheet.names), most=30)}."
+    return f"The columns are {first_few(filter(None, sheet.names), most=30)}."
 
 
-def _kind(
+def _reader(
     sheet: Sheet, place: int, orders: dict[int, list[Any]], direction: int, option: str = ""
-) -> Quantity | Categories:
+) -> Reader:
+    """How to read a column. ``option`` is the one that lists its values in order."""
     name = sheet.names[place]
     option = option or f"--order {shlex.quote(name)}"
     if place in orders:
-        return Categories(orders[place], f"the values of {option}")
+        return lambda column: column.among(orders[place], f"the values of {option}")
     if declared := sheet.declared.order(name):
-        return Categories(declared, "its declared values")
+        return lambda column: column.among(declared, "its declared values")
     if direction and name in sheet.declared.lost_orders:
-        raise InputError(
-            f"{LOST_ORDER.format(name)} List them from lowest to highest with {option}."
-        )
-    return Quantity(option) if direction else Categories()
+        raise InputError(f"{LOST_ORDER.format(name)} List them in order with {option}.")
+    return Quantity(option) if direction else StoredColumn.labels

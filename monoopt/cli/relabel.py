@@ -6,12 +6,12 @@ from typing import Any
 import monoopt as mo
 from monoopt._utils.compiled import timed
 from monoopt.cli.problem import Problem, loss_of, read_problem
-from monoopt.cli.tables import Categories, read_columns
-from monoopt.cli.terminal import Answer, aligned, announcing_compilation, share, working
+from monoopt.cli.source import read_lines
+from monoopt.cli.terminal import Answer, aligned, share, working
 from monoopt.files.writing import table_writer
+from monoopt.reduction import bounds_of
 
 
-@announcing_compilation()
 def run(arguments: Namespace) -> Answer:
     loss, problem = loss_of(arguments), read_problem(arguments)
     write = arguments.output and table_writer(problem.sheet, arguments.output)
@@ -23,13 +23,10 @@ def run(arguments: Namespace) -> Answer:
         "pinned": _pins(problem, arguments.pinned) if arguments.pinned else None,
     }
     with working(f"relabelling {rows:,} rows"):
-        try:
-            result, seconds = timed(lambda: mo.relabel(X, y, **options, **problem.keywords))
-        except mo.InfeasibleError as error:  # it names rows by their index, the file's lines
-            raise mo.InfeasibleError(
-                str(error).replace(" row ", f" {problem.sheet.unit} ")
-            ) from None
-        inconsistent = rows - int(mo.reduce(X, y, **problem.keywords).fixed.sum())
+        result, seconds = timed(lambda: mo.relabel(X, y, **options, **problem.keywords))
+        sample = result._sample
+        lower, upper = bounds_of(sample, sample.labels)
+        inconsistent = int((lower < upper)[sample.point].sum())
     figures = problem.figures | {"inconsistent_rows": inconsistent} | result.summary()
     lines = problem.lines | {
         "inconsistent rows": share(inconsistent, rows),
@@ -52,5 +49,5 @@ def run(arguments: Namespace) -> Answer:
 def _pins(problem: Problem, name: str) -> dict[int, Any]:
     """The class that a column demands, for each line in which it is filled in."""
     place, classes = problem.sheet.place(name), problem.y.astype("category").cat.categories
-    column = read_columns(problem.sheet, {place: Categories(classes.tolist(), "the classes")})
+    column = read_lines(problem.sheet, {place: lambda pins: pins.among(classes, "the classes")})
     return dict(column[place].dropna().items())

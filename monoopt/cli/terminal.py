@@ -18,32 +18,12 @@ _CLEAR_LINE = "\r" + " " * 60 + "\r"
 _KEPT = "later runs will start at once"
 _NOT_KEPT = "to do so only once, set NUMBA_CACHE_DIR to a folder that you can write to"
 
-# The library's advice names Python arguments; these are the options that mean the same.
-_OPTIONS_FOR = {
-    r"""\bsolver=["'](\w+)["']""": r"--solver \1",
-    r"\bmax_changes=": "--max-changes ",
-    r"\bmax_changes and class_sizes are\b": "--max-changes is",
-    r"; raise \w+ for a closer fit": "",
-    r"The one-call functions \(relabel and the others\)(.*) need ": r"monoopt relabel\1 needs ",
-    r"MonotoneRuleClassifier or MOREClassifier": "--learner rules or more",
-    r'such as "absolute"': "such as --loss absolute",
-    r", or relabel and class_intervals, .*": ".",
-    r"(?<=, )y(?= falls\b)": "the target",
-    r"Use IsotonicRegressor, cut y into classes, .*": "Cut it into classes with --quantiles.",
-}
-
 
 class Answer(NamedTuple):
     """A command's result: ``figures`` for ``--json``, and ``text`` for people."""
 
     figures: dict[str, Any]
     text: str
-
-
-def in_command_terms(message: str) -> str:
-    for pattern, option in _OPTIONS_FOR.items():
-        message = re.sub(pattern, option, message)
-    return message
 
 
 def printable(text: str) -> str:

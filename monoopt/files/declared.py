@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from monoopt.errors import InputError
+from monoopt.errors import InputError, Parameter
 from monoopt.files.delimited import DelimitedSheet
 from monoopt.files.notation import BYTE_ORDER_MARK, MISSING, float_if_exact, tidy
 from monoopt.files.sheet import (
@@ -82,10 +82,8 @@ def read_rulelearn(path: Path, metadata: Path | None, options: Options) -> Sheet
     else:
         objects = _read_json(path, options)
         if _is_metadata(objects):
-            raise InputError(
-                f"{path} describes ruleLearn attributes. Give the file of objects, with "
-                f"{options.spell('metadata', str(path))}."
-            )
+            cause = f"{path} describes ruleLearn attributes. Give the file of objects, with "
+            raise InputError(cause, Parameter("metadata", str(path)), ".")
         if not isinstance(objects, list) or not all(isinstance(row, dict) for row in objects):
             raise InputError(f"{path} is not a table: it must be a list of objects, one per row.")
         sheet = Sheet.of_frame(pd.DataFrame(objects, dtype=object), options)

@@ -15,7 +15,7 @@ from monoopt._utils.arrays import Ints, Mask
 from monoopt.errors import InputError
 from monoopt.files.header import HEAD_ROWS, Header, data_start, find_header
 from monoopt.files.notation import BYTE_ORDER_MARK, is_number, marks_shown, tidy
-from monoopt.files.sheet import Options, Sheet, numbered
+from monoopt.files.sheet import Options, Sheet
 
 SEPARATORS = "\t;,| "  # of those that fit equally, the first is least likely to be part of a cell
 SPACES = " "  # as a separator, any run of spaces and tabs
@@ -48,7 +48,8 @@ class DelimitedSheet(Sheet):
             start, has_header = 0, False
         else:
             start, has_header = data_start(rows, found, options)
-        header = head[found.row].cells if has_header else names or numbered(len(rows[start]))
+        numbers = range(1, len(rows[found.row if has_header else start]) + 1)
+        header = head[found.row].cells if has_header else names or numbers
         self._sample = rows[start:]
         first_line = head[start].line if self._sample else data.count(b"\n") + 1
         above = sum(map(len, islice(io.BytesIO(data), first_line - 1)))

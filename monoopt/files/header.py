@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from monoopt.errors import InputError
+from monoopt.errors import InputError, Parameter
 from monoopt.files.dates import is_date
 from monoopt.files.notation import MISSING, fold, is_number
 from monoopt.files.sheet import Options
@@ -45,10 +45,8 @@ def data_start(rows: Sequence[list[str]], candidate: Header, options: Options) -
         return candidate.row + 1, True
     if _is_data(row, below) and not _counts_up(row):
         return candidate.row, False
-    raise InputError(
-        f"The first row ({', '.join(row[:6])}) may be column names or data. Say which with "
-        f"{options.spell('header', True)} or {options.spell('header', False)}."
-    )
+    doubt = f"The first row ({', '.join(row[:6])}) may be column names or data. Say which with "
+    raise InputError(doubt, Parameter("header", True), " or ", Parameter("header", False), ".")
 
 
 def _is_data(row: list[str], below: Sequence[list[str]]) -> bool:

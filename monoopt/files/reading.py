@@ -1,7 +1,7 @@
 """From a path to a table."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -16,13 +16,17 @@ from monoopt.files.columns import StoredColumn, canonical
 from monoopt.files.declared import find_metadata, read_isf, read_rulelearn
 from monoopt.files.delimited import DelimitedSheet
 from monoopt.files.notation import BYTE_ORDER_MARK, DECIMAL_MARKS
+from monoopt.files.quantities import quantities
 from monoopt.files.sheet import Options, Sheet, read_text, require, uncompressed
 from monoopt.files.totals import check_no_totals
+
+Reader = Callable[[StoredColumn], pd.Series]
 
 LOST_ORDER = (
     "Column {!r} was saved as ordered categories, but Parquet keeps their order only if they are "
     "text."
 )
+_LEADING_ZERO = re.compile(r"0\d+")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -81,17 +85,12 @@ def read_table(
     places = list(map(source.place, wanted)) if wanted else range(len(source.names))
     as_text = set(map(source.place, verbatim))
     declared = source.declared
-    free = [place for place in places if not declared.is_ordered(source.names[place])]
-    read = source.typed([place for place in free if place not in as_text], keep_zeros=True)
-    for place, column in stored_columns(source, (p for p in places if p not in read)).items():
-        read[place] = column.text() if place in as_text else _as_found(column)
-    check_no_totals(source, read.values())
-    named = [
-        (name, read[place])
-        for name, place in zip(wanted or source.names, places, strict=True)
-        if name or read[place].notna().any()
-    ]
-    table = pd.concat([column.rename(name) for name, column in named], axis="columns")
+    readers = {place: StoredColumn.text if place in as_text else _as_found for place in places}
+    ordered = {place for place in places if declared.is_ordered(source.names[place])}
+    read = read_columns(source, readers, set(places) - as_text - ordered, keep_zeros=True)
+    named = zip(wanted or source.names, (read[place] for place in places), strict=True)
+    kept = [column.rename(name) for name, column in named if name or column.notna().any()]
+    table = pd.concat(kept, axis="columns")
     if declared.directions or declared.target:
         _declare(table, source)
     if declared.weights in table:
@@ -132,11 +131,20 @@ def open_sheet(path: str | PathLike[str], wanted: Sequence[str], options: Option
     return sheet
 
 
-def stored_columns(sheet: Sheet, places: Iterable[int]) -> dict[int, StoredColumn]:
-    """Some columns, parsed in one pass."""
-    listed = list(places)
-    stored = zip(listed, sheet.cells(listed), strict=True)
-    return {place: StoredColumn(sheet, place, cells) for place, cells in stored}
+def read_columns(
+    sheet: Sheet, readers: Mapping[int, Reader], numeric: Collection[int], keep_zeros: bool = False
+) -> dict[int, pd.Series]:
+    """The columns at some places, each by its reader.
+
+    One of the ``numeric`` columns that holds plain numbers and nothing else needs no reader, and
+    is parsed far faster. With ``keep_zeros``, a number written like 007 is not plain.
+    """
+    read = sheet.typed(list(numeric), keep_zeros)
+    others = [place for place in readers if place not in read]
+    for place, cells in zip(others, sheet.cells(others), strict=True):
+        read[place] = readers[place](StoredColumn(sheet, sheet.names[place], cells, sheet.missing))
+    check_no_totals(sheet, read.values())
+    return {place: read[place].rename(sheet.names[place]) for place in readers}
 
 
 def reversed_classes(labels: pd.Series) -> pd.Series:
@@ -171,15 +179,21 @@ def _as_found(column: StoredColumn) -> pd.Series:
     if domain and (declared.ordered or isinstance(domain[0], str)):
         return column.among(domain, "its declared values", declared.ordered)
     stated = declared.types.get(column.name) or declared.date_formats.get(column.name)
-    if stated == "text" or (not stated and column.is_identifier()):
+    if stated == "text" or (not stated and _is_identifier(column)):
         return column.text()
     try:
         if column.name in declared.lost_orders:
             raise InputError(LOST_ORDER.format(column.name))
-        quantities = column.quantities()
+        read = quantities(column)
     except InputError as error:
-        raise InputError(f"{error} To keep it as text, give text=[{column.name!r}].") from None
-    return column.text() if quantities is None else quantities
+        remedy = f" To keep it as text, give text=[{column.name!r}]."
+        raise InputError(*error.parts, remedy, column=column.name) from None
+    return column.text() if read is None else read
+
+
+def _is_identifier(column: StoredColumn) -> bool:
+    """Whether these are whole numbers of which some would lose a leading zero."""
+    return any(map(_LEADING_ZERO.fullmatch, column.texts)) and all(map(str.isalnum, column.texts))
 
 
 def _declare(table: pd.DataFrame, sheet: Sheet) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from monoopt._utils.arrays import Ints
-from monoopt.errors import InputError, did_you_mean, first_few
+from monoopt.errors import InputError, Parameter, Rows, did_you_mean, first_few
 from monoopt.files.notation import BYTE_ORDER_MARK, MISSING, fold, tidy
 
 COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -33,9 +33,15 @@ class Options:
     metadata: str | PathLike[str] | None = None
     separator: str | None = None
 
-    def spell(self, option: str, value: Any) -> str:
-        """An option as the user would type it, for a message."""
-        return f"{option}={value!r}"
+
+@dataclass(frozen=True)
+class Lines(Rows):
+    """Rows that a message names by their numbers in a file."""
+
+    unit: str = "line"
+
+    def __str__(self) -> str:
+        return f"{self.unit}{'s' * (len(self.names) > 1)} {first_few(self.names)}"
 
 
 @dataclass
@@ -116,10 +122,9 @@ class Sheet:
         """Some columns, as they are stored."""
         if faulty := self.uncalculated.keys() & places:
             place = min(faulty)
-            raise InputError(
-                f"Column {self.names[place]!r}, row {self.uncalculated[place]}: a formula has no "
-                "saved value. Open the workbook in a spreadsheet program and save it."
-            )
+            name, row = self.names[place], Lines([self.uncalculated[place]], unit="row")
+            cause = "a formula has no saved value. Open the workbook in a spreadsheet and save it."
+            raise InputError(f"Column {name!r}, ", row, f": {cause}", column=name)
         return [self._frame.iloc[:, place].reset_index(drop=True) for place in places]
 
     def typed(self, places: Sequence[int], keep_zeros: bool = False) -> dict[int, pd.Series]:
@@ -133,8 +138,8 @@ class Sheet:
     def row(self, row: int) -> list[Any]:
         return self._frame.iloc[row].tolist()
 
-    def where(self, row: int) -> str:
-        return f"{self.unit} {self.lines[row]}"
+    def where(self, row: int) -> Lines:
+        return Lines([self.lines[row]], unit=self.unit)
 
     def place(self, name: str) -> int:
         """The position of the column that the user means, in whatever letter case."""
@@ -146,32 +151,28 @@ class Sheet:
             if found:
                 places = first_few(place + 1 for place in found)
                 raise InputError(f"Columns {places} are all named {name!r}. Rename all but one.")
-        hint = did_you_mean(name, filter(None, self.names))
+        raise InputError(f"The file has no column {name!r}. ", *self._hint(name), column=name)
+
+    def _hint(self, name: str) -> tuple[str | Parameter, ...]:
+        """The likeliest reason why no column has this name."""
+        nearest = did_you_mean(name, filter(None, self.names))
         if len(self.names) == 1:
-            option = self.options.spell("separator", ":")
-            hint += f" If it has more than one column, name what parts them, as in {option}."
-        elif all(map(str.isdecimal, self.names)):
-            option = self.options.spell("header", True)
-            hint = f"Its columns are numbered. If its first row names them, give {option}."
-        elif name.isdigit():
-            option = self.options.spell("header", False)
-            hint += f" If the file has no header, {option} numbers its columns from 1."
-        elif {fold(part) for part in name.split(",")} <= set(map(fold, self.names)):
-            hint = "Name the columns one by one, with no commas inside a name."
-        raise InputError(f"The file has no column {name!r}. {hint}")
-
-
-def numbered(width: int) -> list[str]:
-    """The names of columns that have no header."""
-    return [str(place + 1) for place in range(width)]
+            return nearest, " If it has more, give one such as ", Parameter("separator", ":"), "."
+        if all(map(str.isdecimal, self.names)):
+            option = Parameter("header", True)
+            return "Its columns are numbered. If its first row names them, give ", option, "."
+        if name.isdigit():
+            option = Parameter("header", False)
+            return nearest, " If the file has no header, ", option, " numbers its columns from 1."
+        if {fold(part) for part in name.split(",")} <= set(map(fold, self.names)):
+            return ("Name the columns one by one, with no commas inside a name.",)
+        return (nearest,)
 
 
 def read_text(path: Path, options: Options) -> str:
     """A file's text, with plain line ends."""
-    advice = (
-        f"Name its encoding, as in {options.spell('encoding', 'cp1252')} for Western Windows or "
-        f"{options.spell('encoding', 'utf-16')} for Excel's Unicode text."
-    )
+    western, excel = Parameter("encoding", "cp1252"), Parameter("encoding", "utf-16")
+    advice = " Give ", western, " for Western Windows, or ", excel, " for Excel's Unicode text."
     opener = COMPRESSIONS.get(path.suffix.lower(), open)
     with refusing_damage(path):
         try:
@@ -180,10 +181,10 @@ def read_text(path: Path, options: Options) -> str:
         except LookupError:
             raise InputError(f"There is no encoding {options.encoding!r}.") from None
         except UnicodeError as error:
-            raise InputError(f"{path} is not {options.encoding} text ({error}). {advice}") from None
+            raise InputError(f"{path} is not {options.encoding} text ({error}).", *advice) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"Line {line} of {path} holds a NUL character, as text does not. {advice}")
+        raise InputError(f"Line {line} of {path} holds a NUL character, as text does not.", *advice)
     return text
 
 

@@ -41,7 +41,7 @@ def check_no_totals(sheet: Sheet, columns: Iterable[pd.Series]) -> None:
         named += [word for word in words[:1] if averaged[row] and _AVERAGE.fullmatch(word)]
         if named:
             raise InputError(
-                f"{sheet.where(row).capitalize()} ({named[0]!r}) sums up the rows above it. "
+                f"{str(sheet.where(row)).capitalize()} ({named[0]!r}) sums up the rows above it. "
                 "Delete every row of totals or averages."
             )
 

@@ -16,7 +16,7 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS_MAX_SIZE
 from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 
 from monoopt._utils.arrays import Array
-from monoopt.errors import InputError, did_you_mean, first_few
+from monoopt.errors import InputError, Parameter, did_you_mean, first_few
 from monoopt.files.header import HEAD_ROWS, data_start, find_header
 from monoopt.files.notation import fold, tidy
 from monoopt.files.sheet import Options, Sheet, refusing_damage
@@ -116,10 +116,8 @@ def _choose_worksheet(book: Any, wanted: Sequence[str], options: Options) -> Any
         raise InputError("The sheet is empty.")
     best = [title for title, count in matches.items() if count == max(matches.values())]
     if len(best) > 1 and matches[best[0]]:
-        raise InputError(
-            f"The sheets {first_few(best)} all have these columns. Choose one, as in "
-            f"{options.spell('sheet', best[0])}."
-        )
+        doubt = f"The sheets {first_few(best)} all have these columns. Choose one, as in "
+        raise InputError(doubt, Parameter("sheet", best[0]), ".")
     return book[best[0]]
 
 

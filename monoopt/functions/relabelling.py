@@ -9,7 +9,7 @@ from monoopt.algorithms.labelling import optimal_labels
 from monoopt.algorithms.upper_sets import MINCUT, choose_route
 from monoopt.data import Directions, read_classes
 from monoopt.directions import warn_if_contradicted
-from monoopt.errors import InputError
+from monoopt.errors import InputError, Parameter
 from monoopt.functions.side_constraints import Quotas, pin_bounds
 from monoopt.losses import Loss, read_loss
 from monoopt.reduction import Bounds
@@ -54,9 +54,9 @@ def relabel(
     allowed = None if pinned is None else pin_bounds(sample, pinned)
     quotas = Quotas(sample, max_changes, class_sizes)
     if quotas and solver.lower() in (MINCUT, "networkx"):
-        raise InputError(
-            'max_changes and class_sizes are beyond a cut; use solver="auto" or an LP solver.'
-        )
+        limit = Parameter("class_sizes" if max_changes is None else "max_changes")
+        remedy = Parameter("solver", "auto")
+        raise InputError(limit, " is beyond a cut; use ", remedy, " or an LP solver.")
     warn_if_contradicted(sample, sample.labels)
     extremes = optimal_labels(sample, costs, route, allowed)
     if quotas and not all(map(quotas.allow, extremes)):
@@ -70,4 +70,5 @@ def relabel(
         greatest=sample.answer_labels(greatest, "greatest"),
         ambiguous=sample.answer(least != greatest, "ambiguous"),
         changed=sample.answer((least != sample.labels) | sample.stray, "changed"),
+        _sample=sample,
     )

@@ -9,7 +9,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats, Ints
 from monoopt.data import ClassSample
-from monoopt.errors import InfeasibleError, InputError, SolverError, plain
+from monoopt.errors import InfeasibleError, InputError, Parameter, Rows, SolverError, plain
 from monoopt.losses import ClassLoss, is_v_shaped
 from monoopt.reduction import Bounds, bounds_of
 
@@ -30,9 +30,11 @@ def pin_bounds(sample: ClassSample, pinned: Mapping[Any, Any]) -> Bounds:
         low = ((order.first_above(points[[high]])[points] >= 0) & (codes > codes[high])).argmax()
         (high_row, high_label), (low_row, low_label) = pins[high], pins[low]
         raise InfeasibleError(
-            f"The pins contradict each other: row {plain(high_row)!r} is at least as good as row "
-            f"{plain(low_row)!r}, but they are pinned to {plain(high_label)!r} and "
-            f"{plain(low_label)!r}."
+            "The pins contradict each other: ",
+            Rows([high_row]),
+            " is at least as good as ",
+            Rows([low_row]),
+            f", but they are pinned to {plain(high_label)!r} and {plain(low_label)!r}.",
         )
     return bounds
 
@@ -104,12 +106,16 @@ class Quotas:
         try:
             solution = solve(model, solver)
         except InfeasibleError:
-            raise InfeasibleError(f"No monotone relabelling keeps to {self._wording()}.") from None
+            raise InfeasibleError(
+                "No monotone relabelling keeps to ", *self._wording(), "."
+            ) from None
         best = thresholds.classes(solution.values(model.d))
         if not self.allow(best):
             raise SolverError(
-                f"{solution.solver} kept to {self._wording()} only within its tolerance. Give a "
-                "range in place of an exact size, or round the weights."
+                f"{solution.solver} kept to ",
+                *self._wording(),
+                " only within its tolerance. Give a "
+                "range in place of an exact size, or round the weights.",
             )
         optimum, step = total_loss(best) * (1 + SLACK), matrix.max() or 1.0
         limit(0, matrix / step, optimum / step)
@@ -122,9 +128,12 @@ class Quotas:
                     extremes[end] = labels
         return Bounds(*extremes), solution.solver
 
-    def _wording(self) -> str:
-        asked = [f"max_changes={self.max_changes:g}"] * (self.max_changes < np.inf)
-        return " and ".join(asked + ["these class_sizes"] * bool(self.sizes))
+    def _wording(self) -> list[str | Parameter]:
+        limit = int(self.max_changes) if self.max_changes.is_integer() else self.max_changes
+        changes, sizes = Parameter("max_changes", limit), Parameter("class_sizes")
+        if self.max_changes == np.inf:
+            return [sizes]
+        return [changes, " and ", sizes] if self.sizes else [changes]
 
 
 def _items(mapping: Any, name: str, content: str) -> list[tuple[Any, Any]]:

@@ -164,6 +164,13 @@ def test_audit_names_lines_of_the_file(run):
     assert "counter_line" in run(f"audit t.csv {OPTIONS}")
 
 
+def test_an_audit_that_could_compare_nothing_says_so_first(run):
+    write("t.csv", "x,age,y\n" + "".join(f"{x},{x},{-x}\n" for x in range(50)))
+    command = "audit t.csv --target y --increasing x"
+    assert run(f"{command} --unordered age").startswith("Too few rows are comparable")
+    assert run(command).startswith("rows")
+
+
 def test_audit_takes_a_models_scores(run):
     write("t.csv", "x,score\n" + "".join(f"{x},{x / 7}\n" for x in range(1500)))
     assert run("audit t.csv --target score --increasing x --json")["quality"] == 1
@@ -259,9 +266,9 @@ def test_solvers(run):
         ("", "", "-o out.docx", "must end in"),
         ("30,3", "thirty,3", "", "'income', line 4: 'thirty' is not a number"),
         ("4,mid", "4,mdi", "", "line 3: 'mdi' is not among the values of --order grade"),
-        ("fair", "", "", "'rating', line 4: the target is missing"),
-        ("15,3", "15,-3", "--weights weight", "'weight', line 3: the weight is negative"),
-        ("15,3", "15,", "--weights weight", "'weight', line 3: the weight is missing"),
+        ("fair", "", "", "The target 'rating' is missing (NaN) in line 4"),
+        ("15,3", "15,-3", "--weights weight", "The weight 'weight' is negative in line 3"),
+        ("15,3", "15,", "--weights weight", "The weight 'weight' is missing (NaN) in line 3"),
         (",20,", ',"2,000",', "", "--decimal ','"),
     ],
 )
@@ -312,6 +319,15 @@ def test_contradictory_pins_name_their_lines(run):
     write("t.csv", "x,y,pin\n1,1,2\n\n2,2,1\n")
     message = run("relabel t.csv --target y --increasing x --pinned pin", code=3)
     assert "line 4 is at least as good as line 2" in message
+
+
+@pytest.mark.parametrize("name", ["back row seat", "max_changes=3", 'solver="a"'])
+def test_the_users_words_are_not_reworded(run, name):
+    write("t.csv", f"x,y,pin\n1,a,{name}\n2,a,a\n")
+    command = (
+        f"relabel t.csv --target y --increasing x --pinned pin --classes a {shlex.quote(name)}"
+    )
+    assert name in run(command, code=3)
 
 
 def test_a_file_cannot_steer_the_terminal(run):

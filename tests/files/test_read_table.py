@@ -124,6 +124,12 @@ def test_what_lies_far_down_a_column_counts(read):
         read(rows + "1,two\n")
 
 
+def test_an_error_carries_its_column_and_line(read):
+    with pytest.raises(mo.InputError) as raised:
+        read("a;b\n1;5\n\n2;1.234\n")
+    assert (raised.value.column, raised.value.rows, raised.value.parameter) == ("b", [4], "decimal")
+
+
 def test_percentages_and_truth_values(read):
     table = read("a,b\n1.1%,TRUE\n50%,false\n")
     assert table.to_dict("list") == {"a": [0.011, 0.5], "b": [True, False]}
@@ -138,11 +144,11 @@ def test_percentages_and_truth_values(read):
         ("a,b\n1,2\n3,4,5\n", "Line 3 has 3 cells"),
         ('a,b\n1,"x\ny"\n2,"z\n3,w\n', "quote on line 4 is never closed"),
         ("a,b\n1,2\n\n#DIV/0!,3\n4,5\n", "'a', line 4: '#DIV/0!' is an error"),
-        ("a;b\n1.234;1\n5;2\n", "'a', line 2: '1.234' may have .* decimal=','"),
+        ("a;b\n1.234;1\n5;2\n", "'a', line 2: '1.234' may have .* decimal=.,."),
         ('a,b\n5,1\n"1,234",2\n', "'a', line 3: '1,234' may have decimals or thousands"),
         ("a;b\n1,5;1\n2,5;1\n3.5;1\n", "'a', line 4: '3.5' has the other decimal mark"),
         ("a,b\n5%,1\n7%,1\n12,1\n", "'a', line 4: '12' is not in the same unit"),
-        ("a,b\n01/01/2024,1\n01/02/2024,1\n", "line 3: '01/02/2024' .* date_format='%d/%m/%Y'"),
+        ("a,b\n01/01/2024,1\n01/02/2024,1\n", "line 3: '01/02/2024' .* date_format=.%d/%m/%Y."),
         ("a,b\n31/01/24,1\n", "line 2: '31/01/24' .* four-digit year"),
         ("a,b\n2024-01-31,1\n2024-02-31,1\n", "line 3: '2024-02-31' is not a date"),
         ("a,b\n2024-01-31,1\n2024-02-01,1\nsoon,1\n", "line 4: 'soon' is not a date"),
@@ -160,8 +166,8 @@ def test_percentages_and_truth_values(read):
         ("a,b\n" + "1.5,1\n" * 5 + "1/5/2024,1\n" * 3, "line 7: '1/5/2024' is not a number"),
         ("a,b\n13/1/2024,1\n1/13/2024,1\n", "is not a date"),
         ("a b\n1 2\n3 4\n5\n", "Line 4 has 1 cell"),
-        ("a,b\né,1\n".encode("cp1252"), "encoding='cp1252'"),
-        ("a,b\nx,1\n".encode("utf-16-le"), "encoding='utf-16'"),
+        ("a,b\né,1\n".encode("cp1252"), "encoding=.cp1252."),
+        ("a,b\nx,1\n".encode("utf-16-le"), "encoding=.utf-16."),
     ],
 )
 def test_a_faulty_or_ambiguous_file_is_refused_with_its_cause(read, text, message):
