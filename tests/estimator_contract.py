@@ -8,6 +8,7 @@ import os
 import pickle
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -112,7 +113,8 @@ class Contract:
         if self.monotone:
             X, _ = houses(3000, seed=2)
             X.loc[::7, "size"] = np.nan  # never missing in training
-            assert (answers(fitted, improved(X)) >= answers(fitted, X) - 1e-12).all()
+            with warnings.catch_warnings(action="ignore", category=mo.UnknownValueWarning):
+                assert (answers(fitted, improved(X)) >= answers(fitted, X) - 1e-12).all()
         else:
             pytest.skip("this method is not monotone")
 
@@ -142,6 +144,29 @@ class Contract:
         X, y = (pd.concat(pair) for pair in zip(self.table(), self.table(50, 4), strict=True))
         model = self.make(directions=DIRECTIONS).fit(X, y, np.arange(200) < 150)
         assert (answers(model, X) == answers(fitted, X)).all()
+
+    def test_rows_of_weight_zero_leave_no_trace(self, tmp_path):
+        X, y = self.table(60)
+        X.loc[0, ["size", "region"]] = 987654, "Atlantis"
+        model = self.make(directions=DIRECTIONS).fit(X, y, np.arange(60) > 0)
+        mo.save(model, tmp_path / "model.json")
+        for stored in pickle.dumps(model), (tmp_path / "model.json").read_bytes():
+            assert b"Atlantis" not in stored
+            assert b"987654" not in stored
+            assert np.int64(987654).tobytes() not in stored
+
+    def test_rows_may_come_one_by_one(self, fitted):
+        X, _ = houses(8, seed=7)
+        expected = answers(fitted, X)
+        np.testing.assert_allclose(answers(fitted, X.to_dict("records")), expected)
+        for position, row in X.iterrows():
+            for form in row, row.to_dict(), [row], [row.dropna().to_dict() | {"age": row["age"]}]:
+                np.testing.assert_allclose(answers(fitted, form), expected[[position]])
+
+    def test_a_first_missing_cell_warns(self, fitted):
+        X, _ = houses(9, seed=8)
+        with pytest.warns(mo.UnknownValueWarning, match="'size' is missing in 3 rows"):
+            fitted.predict(X.assign(size=X["size"].where(X.index > 2)))
 
     def test_one_class(self):
         assert self.make().fit([[0], [1], [2]], [7, 7, 7]).predict([[-1], [5]]).tolist() == [7, 7]

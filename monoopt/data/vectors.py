@@ -99,7 +99,7 @@ def as_array(values: Any, name: str) -> Array:
 def split_columns(X: Any) -> tuple[list[Hashable] | None, list[Any]]:
     """The names of a table's columns, if it has any, and the columns."""
     names: list[Hashable] | None
-    if isinstance(X, Mapping):
+    if isinstance(X, Mapping) and not hasattr(X, "toarray"):  # a sparse matrix may be a dict
         names, columns = list(X), list(X.values())
     elif is_pandas(X) and X.ndim == 2:
         names, columns = X.columns.tolist(), [column for _, column in X.items()]

@@ -2,19 +2,20 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self, TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning, DataConversionWarning
 from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from monoopt._utils.arrays import Array, Floats, Ints
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.data import (
     Cells,
     Classes,
@@ -22,14 +23,17 @@ from monoopt.data import (
     Directions,
     Sample,
     Schema,
+    ValueSample,
+    check_unknown,
     class_shares,
     read_classes,
-    take_rows,
+    read_values,
 )
 from monoopt.data.vectors import as_array, is_pandas
 from monoopt.directions import warn_if_contradicted
-from monoopt.errors import InputError
-from monoopt.estimators.recoding import refuse_lost_order
+from monoopt.errors import Advice, InputError, Parameter
+from monoopt.estimators.class_order import holds_codes, in_declared_order, refuse_scrambled
+from monoopt.estimators.rows import as_table
 from monoopt.persistence.pickling import Pickled
 
 AnySample = TypeVar("AnySample", bound=Sample)
@@ -38,9 +42,14 @@ MANY_CLASSES = 20  # past this, fractional labels that hardly repeat are taken f
 
 
 class MonotoneEstimator(Pickled, BaseEstimator):
-    """Reads tables through `monoopt.data`, and remembers their columns in ``schema_``."""
+    """Reads tables through `monoopt.data`, and remembers their columns in ``schema_``.
+
+    An estimator extends `OrdinalClassifier` or `MonotoneRegressor`, and writes `_fit` and
+    `_predict`. One whose model leaves columns out ends `_fit` with ``schema_.keeping(...)``.
+    """
 
     directions: Directions
+    unknown: str = "auto"
     schema_: Schema
 
     @property
@@ -58,6 +67,62 @@ class MonotoneEstimator(Pickled, BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
+    @shared_parameters
+    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
+        """Learn from a table. A fit that fails or is interrupted leaves the estimator as it was.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+
+        Returns
+        -------
+        estimator
+            This estimator, fitted.
+        """
+        self._check_shapes(X, y)
+        check_unknown(self.unknown)
+        name = getattr(y, "name", None)
+        before = dict(vars(self))
+        try:
+            sample = self._read(as_table(X), y, sample_weight)
+            self.schema_ = sample.fitted_schema
+            self._fit(sample, name if isinstance(name, str) else "y")
+        except BaseException:
+            self.__dict__ = before
+            raise
+        return self
+
+    def _read(self, X: Any, y: Any, sample_weight: ArrayLike | None) -> Sample:
+        """The training rows that have weight."""
+        raise NotImplementedError
+
+    def _fit(self, sample: Any, target: str) -> None:
+        """Set the fitted attributes. ``target`` is the name of y."""
+        raise NotImplementedError
+
+    def _predict(self, cells: list[Cells]) -> Array:
+        """Each row's value, or the place of its class from 0."""
+        raise NotImplementedError
+
+    def _height(self, cells: list[Cells]) -> Array:
+        """A number per row that rises with the prediction, by which ``unknown`` picks its value."""
+        return self._predict(cells)
+
+    def _cells(self, X: Any) -> list[Cells]:
+        """The cells of a table to predict, with its columns matched by name where it has names."""
+        X = self._table(X)
+        if not (hasattr(X, "columns") or is_pandas(X) or isinstance(X, Mapping)):
+            self._check_width(X.shape if hasattr(X, "shape") else as_array(X, "X").shape)
+        check_unknown(self.unknown)
+        return self.schema_.read(X, self.unknown, self._height)
+
+    def _table(self, X: Any) -> Any:
+        """The rows to predict as a table, in whatever form they came."""
+        if "schema_" not in vars(self):
+            check_is_fitted(self, "schema_")
+        return as_table(X, self.schema_)
+
     def _check_shapes(self, X: Any, y: Any) -> None:
         """The faults that scikit-learn's tools recognise by their wording."""
         if y is None:
@@ -72,20 +137,14 @@ class MonotoneEstimator(Pickled, BaseEstimator):
             message = "A column-vector y was passed when a 1d array was expected."
             warnings.warn(message, DataConversionWarning, stacklevel=3)
 
-    def _cells(self, X: Any) -> list[Cells]:
-        """The cells of a table to predict, with its columns matched by name where it has names."""
-        check_is_fitted(self)
-        if not (hasattr(X, "columns") or is_pandas(X) or isinstance(X, Mapping)):
-            shape = X.shape if hasattr(X, "shape") else as_array(X, "X").shape
-            width = shape[1] if len(shape) > 1 else 1
-            if width != self.n_features_in_:
-                raise InputError(
-                    f"X has {width} features, but {type(self).__name__} is expecting "
-                    f"{self.n_features_in_} features as input."
-                    + " Reshape your data: a single row is [row]."
-                    * (len(shape) == 1)
-                )
-        return self.schema_.read(X)
+    def _check_width(self, shape: tuple[int, ...]) -> None:
+        width = shape[1] if len(shape) > 1 else 1
+        if width != self.n_features_in_:
+            advice = " Reshape your data: a single row is [row]." if len(shape) == 1 else ""
+            raise InputError(
+                f"X has {width} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input.{advice}"
+            )
 
     def _progress(self, total: int | None, unit: str) -> tqdm:
         """A progress bar for a ``with`` block, which shows only if the estimator is verbose."""
@@ -102,8 +161,21 @@ class MonotoneEstimator(Pickled, BaseEstimator):
         )
 
 
+class MonotoneRegressor(RegressorMixin, MonotoneEstimator):
+    """An estimator of a number. Its `_fit` gets a `ValueSample`."""
+
+    def predict(self, X: Any) -> Floats:
+        """The value of each row of a table, or of one row given as a dict or a Series."""
+        return self._predict(self._cells(X))
+
+    def _read(self, X: Any, y: Any, sample_weight: ArrayLike | None) -> ValueSample:
+        sample = _weighted_rows(read_values(X, y, self.directions, sample_weight))
+        warn_if_contradicted(sample, sample.targets)
+        return sample
+
+
 class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
-    """A classifier of ordered classes. A subclass writes `_fit` and `_predict`."""
+    """A classifier of ordered classes. Its `_fit` gets a `ClassSample`."""
 
     classes: ArrayLike | None
     _classes: Classes
@@ -115,33 +187,11 @@ class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
 
     @property
     def ordered_classes_(self) -> Array:
-        """The classes from worst to best."""
+        """The classes from lowest to highest."""
         return self._classes.values
 
-    def __sklearn_tags__(self) -> Any:
-        refuse_lost_order()
-        return super().__sklearn_tags__()
-
-    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from a table. A fit that fails or is interrupted leaves the estimator as it was."""
-        self._check_shapes(X, y)
-        sample = read_classes(X, y, self.directions, self.classes, sample_weight)
-        if self.classes is None:
-            _refuse_continuous(sample)
-        sample = training_rows(sample)
-        warn_if_contradicted(sample, sample.labels)
-        before = dict(vars(self))
-        try:
-            self.schema_, self._classes = sample.schema, sample.classes
-            name = getattr(y, "name", None)
-            self._fit(sample, name if isinstance(name, str) else "y")
-        except BaseException:
-            self.__dict__ = before
-            raise
-        return self
-
     def predict(self, X: Any) -> Array:
-        """The class of each row."""
+        """The class of each row of a table, or of one row given as a dict or a Series."""
         places = self._predict(self._cells(X))
         return self.ordered_classes_[places]
 
@@ -150,8 +200,7 @@ class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
         predicted = self.predict(X)
         if all(isinstance(label, str | Integral | np.bool_) for label in self.ordered_classes_):
             return float(accuracy_score(y, predicted, sample_weight=sample_weight))
-        import pandas as pd  # scikit-learn takes no fractions, intervals or dates for classes
-
+        # scikit-learn takes no fractions, intervals or dates for classes.
         labels = pd.Index(self.ordered_classes_)
         truth, places = labels.get_indexer(np.ravel(y)), labels.get_indexer(predicted)
         return float(accuracy_score(truth, places, sample_weight=sample_weight))
@@ -167,34 +216,35 @@ class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
         shares, places = class_shares(at_least), self._sorted_places()
         return shares if (np.diff(places) > 0).all() else shares[:, places]
 
-    def _fit(self, sample: ClassSample, target: str) -> None:
-        """Set the fitted attributes. Every row has weight; ``target`` is the name of y."""
-        raise NotImplementedError
+    def _read(self, X: Any, y: Any, sample_weight: ArrayLike | None) -> ClassSample:
+        coded = holds_codes(y, self.classes)
+        classes = np.unique(y) if coded else self.classes
+        sample = _weighted_rows(read_classes(X, y, self.directions, classes, sample_weight))
+        if coded:
+            sample = in_declared_order(sample, self.classes)
+        if self.classes is None:
+            _refuse_continuous(sample)
+        if self.classes is None or coded:
+            refuse_scrambled(sample, y)
+        warn_if_contradicted(sample, sample.labels)
+        self._classes = sample.classes
+        return sample
 
-    def _predict(self, cells: list[Cells]) -> Ints:
-        """The place of each row's class, from 0."""
-        raise NotImplementedError
 
-
-def training_rows(sample: AnySample) -> AnySample:
-    """A table's rows that have weight; the others must influence nothing."""
+def _weighted_rows(sample: AnySample) -> AnySample:
     if sample.graph is not None:
         raise InputError("An estimator needs a table: a graph says nothing about new rows.")
-    kept = sample.weights > 0
-    if kept.all():
-        return sample
-    per_row: dict[str, Any] = {
-        name: value[kept] for name, value in vars(sample).items() if isinstance(value, np.ndarray)
-    }
-    cells = take_rows(sample.cells, kept)
-    return replace(sample, cells=cells, index=None, **per_row)
+    return sample.weighted_rows()
 
 
 def _refuse_continuous(sample: ClassSample) -> None:
     values = sample.classes.values
     hardly_repeat = len(values) > max(MANY_CLASSES, len(sample.labels) / 2)
     if hardly_repeat and values.dtype.kind == "f" and (values % 1).any():
+        advice = "Use a regressor, cut y into classes, or list the classes in classes=."
         raise InputError(
-            f"Unknown label type: y looks continuous, with {len(values):,} distinct values. Use "
-            "IsotonicRegressor, cut y into classes, or list the classes in classes=."
+            "Unknown label type: ",
+            Parameter("y"),
+            f" looks continuous, with {len(values):,} distinct values. ",
+            Advice("continuous target", advice),
         )

@@ -1,21 +1,21 @@
-"""Isotonic regression as estimators: exact on the training rows, and extended by (3.7)."""
+"""Isotonic regression as estimators: exact on the training rows, and monotone on all others."""
 
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import RegressorMixin
 
 from monoopt._utils.arrays import Array, Floats, Ints
+from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.exact import TOLERANCE
 from monoopt._utils.parameters import check_beta
 from monoopt.algorithms.extension import Extension
 from monoopt.algorithms.least_squares import fit_thresholds
 from monoopt.algorithms.upper_sets import choose_route
-from monoopt.data import Cells, ClassSample, Directions, read_values
+from monoopt.data import Cells, ClassSample, Directions, Sample, ValueSample
 from monoopt.data.vectors import is_pandas
-from monoopt.directions import warn_if_contradicted
-from monoopt.estimators.base import MonotoneEstimator, OrdinalClassifier, training_rows
+from monoopt.errors import InputError, Parameter
+from monoopt.estimators.base import MonotoneEstimator, MonotoneRegressor, OrdinalClassifier
 from monoopt.functions.regression import asymmetry, fit_points
 from monoopt.losses import LinearLoss
 
@@ -35,13 +35,48 @@ class Interval(NamedTuple):
         return cls(pd.Series(lower, X.index, name="lower"), pd.Series(upper, X.index, name="upper"))
 
 
-class IsotonicRegressor(RegressorMixin, MonotoneEstimator):
+class _Extended(MonotoneEstimator):
+    """An estimator that carries the values of its training points to new rows."""
+
+    extension: str
+
+    def _extend(self, sample: Sample, fitted: Floats) -> None:
+        if self.extension not in ("trend", "midpoint"):
+            raise InputError(
+                Parameter("extension"), f' must be "trend" or "midpoint", not {self.extension!r}.'
+            )
+        self.extension_ = Extension.of(sample, fitted, with_trend=self.extension == "trend")
+        if self.extension_.is_constant:
+            self.schema_ = self.schema_.keeping(())
+
+    def _height(self, cells: list[Cells]) -> Floats:
+        return np.asarray(self.extension_.values(cells).sum(axis=1))
+
+
+@shared_parameters
+class IsotonicRegressor(_Extended, MonotoneRegressor):
     """The monotone function closest to y (1.19), in any number of columns.
 
-    On the training rows it gives `monoopt.isotonic_regression`, whose parameters it shares. A new
-    row gets the middle of `predict_interval`, which is (3.7) with lambda = 1/2.
+    On the training rows it gives `monoopt.isotonic_regression`. Those rows bound the value of any
+    new one, and `predict_interval` gives the bounds.
 
-    >>> model = IsotonicRegressor().fit([(0, 0), (2, 1), (1, 2)], [3, 0, 6])
+    Parameters
+    ----------
+    directions
+    loss : {"squared", "absolute", "quantile"} or linear_loss(alpha), default "squared"
+        What closest means.
+    quantile : float, optional
+        The quantile that ``loss="quantile"`` fits.
+    extension : {"trend", "midpoint"}, default "trend"
+        Where between its bounds a new row is put. "trend" follows a smooth monotone fit, which in a
+        table of one column is linear interpolation. "midpoint" is (3.7) with lambda = 1/2.
+    unknown, solver
+
+    Examples
+    --------
+    >>> IsotonicRegressor().fit([0, 10], [0, 10]).predict([-5, 1, 10]).tolist()
+    [0.0, 1.0, 10.0]
+    >>> model = IsotonicRegressor(extension="midpoint").fit([(0, 0), (2, 1), (1, 2)], [3, 0, 6])
     >>> model.predict([(0, 0), (1, 1.5), (5, 5)]).tolist()
     [1.5, 3.75, 6.0]
     """
@@ -52,51 +87,64 @@ class IsotonicRegressor(RegressorMixin, MonotoneEstimator):
         directions: Directions = None,
         loss: str | LinearLoss = "squared",
         quantile: float | None = None,
+        extension: str = "trend",
+        unknown: str = "auto",
         solver: str = "auto",
     ) -> None:
         self.directions = directions
         self.loss = loss
         self.quantile = quantile
+        self.extension = extension
+        self.unknown = unknown
         self.solver = solver
 
-    def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
-        """Learn from a table. A fit that fails or is interrupted leaves the estimator as it was."""
-        self._check_shapes(X, y)
-        alpha, route = asymmetry(self.loss, self.quantile), choose_route(self.solver)
-        sample = training_rows(read_values(X, y, self.directions, sample_weight))
-        warn_if_contradicted(sample, sample.targets)
-        fitted = fit_points(sample, alpha, route)
-        self.schema_, self.extension_ = sample.schema, Extension.of(sample, fitted[:, None])
-        return self
-
-    def predict(self, X: Any) -> Floats:
-        """The value of each row."""
-        least, greatest = self._bounds(X)
-        return least / 2 + greatest / 2
-
+    @shared_parameters
     def predict_interval(self, X: Any) -> Interval:
-        """The highest fitted value at or below each row, and the lowest at or above it.
+        """Bound every monotone extension of the fit. This is no confidence interval.
 
-        With no training row there, the lowest or the highest of all stands in. These bound every
-        monotone extension of the fit; they are no confidence interval.
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        lower, upper : array or Series
+            The highest fitted value at or below each row, and the lowest at or above it. With no
+            training row there, the lowest or the highest of all stands in.
         """
-        return Interval.of_rows(X, *self._bounds(X))
+        X = self._table(X)
+        lower, upper = self.extension_.bounds(self._cells(X))[:, :, 0]
+        return Interval.of_rows(X, lower, upper)
 
-    def _bounds(self, X: Any) -> Floats:
-        cells = self._cells(X)
-        return self.extension_.bounds(cells)[:, :, 0]
+    def _fit(self, sample: ValueSample, target: str) -> None:
+        alpha, route = asymmetry(self.loss, self.quantile), choose_route(self.solver)
+        self._extend(sample, fit_points(sample, alpha, route)[:, None])
+
+    def _predict(self, cells: list[Cells]) -> Floats:
+        return self.extension_.values(cells)[:, 0]
 
 
-class IsotonicClassifier(OrdinalClassifier):
-    """The thesis's IsoReg: an isotonic regression (3.5) of "this class or better" for each class.
+@shared_parameters
+class IsotonicClassifier(_Extended, OrdinalClassifier):
+    """The thesis's IsoReg: an isotonic regression (3.5) of "this class or higher" for each class.
 
-    On the training rows it gives `monoopt.class_probabilities`, and elsewhere (3.7) with
-    lambda = 1/2. It predicts the median class, the lower one if two tie.
+    On the training rows it gives `monoopt.class_probabilities`. It predicts the median class, the
+    lower one if two tie.
 
+    Parameters
+    ----------
+    directions, classes
+    extension : {"trend", "midpoint"}, default "trend"
+        Where a new row is put between the bounds that the training rows give it, as in
+        `IsotonicRegressor`. The thesis takes the midpoint.
+    unknown, solver
+
+    Examples
+    --------
     >>> model = IsotonicClassifier().fit([0, 1, 2], [0, 2, 1])
-    >>> model.predict_proba([0, 0.5, 9]).tolist()
-    [[1.0, 0.0, 0.0], [0.5, 0.25, 0.25], [0.0, 0.5, 0.5]]
-    >>> model.predict_interval([0, 0.5, 9])
+    >>> model.predict_proba([0, 0.25, 9]).tolist()
+    [[1.0, 0.0, 0.0], [0.75, 0.125, 0.125], [0.0, 0.5, 0.5]]
+    >>> model.predict_interval([0, 0.25, 9])
     Interval(lower=array([0, 0, 1]), upper=array([0, 2, 2]))
     """
 
@@ -105,39 +153,53 @@ class IsotonicClassifier(OrdinalClassifier):
         *,
         directions: Directions = None,
         classes: ArrayLike | None = None,
+        extension: str = "trend",
+        unknown: str = "auto",
         solver: str = "auto",
     ) -> None:
         self.directions = directions
         self.classes = classes
+        self.extension = extension
+        self.unknown = unknown
         self.solver = solver
 
     def predict_proba(self, X: Any) -> Floats:
         """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k."""
         return self._probabilities(self._at_least(self._cells(X)))
 
+    @shared_parameters
     def predict_interval(self, X: Any, beta: float | None = None) -> Interval:
-        """The worst and the best class that each row can be given.
+        """The lowest and the highest class that each row can be given.
 
-        By default these are the bounds (3.19) on every extension of an optimal relabelling. With
-        ``beta`` they extend `monoopt.class_intervals` instead: the abstaining classifier of
-        section 4.3, whose intervals widen as ``beta`` falls to 0.
+        Parameters
+        ----------
+        X
+        beta : float, optional
+            With it, the intervals extend `monoopt.class_intervals`: this is the abstaining
+            classifier of section 4.3, whose intervals widen as ``beta`` falls to 0. By default
+            they are the bounds (3.19) on every extension of an optimal relabelling.
+
+        Returns
+        -------
+        lower, upper : array or Series
+            The two classes of each row.
         """
-        cells = self._cells(X)
-        least, greatest = self.extension_.bounds(cells)
+        X = self._table(X)
+        least, greatest = self.extension_.bounds(self._cells(X))
         if beta is None:
             lower, upper = least > 0.5 + TOLERANCE, greatest >= 0.5 - TOLERANCE
         else:
             beta = check_beta(beta)
             lower, upper = least >= 1 - beta - TOLERANCE, greatest > beta + TOLERANCE
-        ends = (self.ordered_classes_[end.sum(axis=1)] for end in (lower, upper))
-        return Interval.of_rows(X, *ends)
+        classes = self.ordered_classes_
+        return Interval.of_rows(X, classes[lower.sum(axis=1)], classes[upper.sum(axis=1)])
 
     def _fit(self, sample: ClassSample, target: str) -> None:
-        self.extension_ = Extension.of(sample, fit_thresholds(sample, choose_route(self.solver)))
+        self._extend(sample, fit_thresholds(sample, choose_route(self.solver)))
 
     def _predict(self, cells: list[Cells]) -> Ints:
         return np.asarray((self._at_least(cells) > 0.5 + TOLERANCE).sum(axis=1))
 
     def _at_least(self, cells: list[Cells]) -> Floats:
-        least, greatest = self.extension_.bounds(cells)
-        return (least + greatest) / 2
+        # Trends can cross. The least so far is monotone too, and within the bounds.
+        return np.minimum.accumulate(self.extension_.values(cells), axis=1)

@@ -8,7 +8,9 @@ from operator import attrgetter
 from typing import Any
 
 import monoopt
+from monoopt.algorithms.curves import Curve
 from monoopt.algorithms.extension import Extension, Steps
+from monoopt.algorithms.trend import Trend
 from monoopt.data import Axis, Cells, Classes, Column, ColumnSpec, Schema
 from monoopt.learners.restricted_dual import RestrictedDual
 from monoopt.losses import LinearLoss
@@ -31,7 +33,9 @@ PARTS: dict[str, tuple[type, dict[str, str]]] = {
     "cells": (Cells, keys("values", "missing", "special")),
     "classes": (Classes, keys("values", "categorical")),
     "linear loss": (LinearLoss, keys("alpha")),
-    "extension": (Extension, keys("directions", "cells", "below", "above")),
+    "extension": (Extension, keys("directions", "cells", "below", "above", "trend")),
+    "trend": (Trend, keys("curves", "knots", "heights")),
+    "curve": (Curve, keys("column", "knots", "heights", "outside")),
     "steps": (Steps, keys("points", "values", "rest")),
     "rule set": (
         RuleSet,
@@ -94,10 +98,6 @@ def pack_state(name: str, attributes: dict[str, Any]) -> dict[str, Any]:
 def unpack_state(name: str, state: dict[str, Any]) -> dict[str, Any]:
     """The fitted attributes that `pack_state` was given."""
     return {ESTIMATORS[name][key]: unpack(value) for key, value in state.items()}
-
-
-def is_part(value: Any) -> bool:
-    return type(value) in _TAGS
 
 
 def pack(value: Any) -> Any:

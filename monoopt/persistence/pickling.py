@@ -29,8 +29,8 @@ class Pickled:
         state = layout.pack_state(name, attributes)
         for key in state:
             del attributes[layout.ESTIMATORS[name][key]]
-        parts = [key for key, value in attributes.items() if layout.is_part(value)]
-        parameters = {key: layout.pack(attributes.pop(key)) for key in parts}
+        given = [key for key in _defaults(name) if key in attributes]
+        parameters = {key: layout.pack(attributes.pop(key)) for key in given}
         model = {"version": layout.VERSION, "parameters": parameters, "state": state}
         return attributes | {MODEL: model}
 
@@ -42,11 +42,15 @@ class Pickled:
                 refuse_newer(model["version"], "This pickle")
             else:
                 model, attributes = version1.upgrade_pickle(name, attributes)
-            defaults = vars(layout.estimator_class(name)())  # for parameters that are newer
             parameters = {key: layout.unpack(value) for key, value in model["parameters"].items()}
             state = layout.unpack_state(name, model["state"])
-            attributes = defaults | attributes | parameters | state
+            attributes = _defaults(name) | attributes | parameters | state
         vars(self).update(attributes)
+
+
+def _defaults(name: str) -> dict[str, Any]:
+    """An estimator's parameters, with the values that a pickle from before them gets."""
+    return vars(layout.estimator_class(name)())
 
 
 def _nearest_public_name(estimator: Any) -> str | None:

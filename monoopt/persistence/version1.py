@@ -54,6 +54,8 @@ def upgrade(model: dict[str, Any]) -> dict[str, Any]:
     name = model["estimator"]
     parameters = {key: _retagged(value) for key, value in model["parameters"].items()}
     state = {_STATE[key]: _retagged(value) for key, value in model["state"].items()}
+    if "extension" in state:
+        parameters["extension"] = "midpoint"
     if name == "MonotoneRuleClassifier" and "rules" in state:
         state["rules"]["rule set"]["link"] = "logit"
     name = f"baselines.{name}" if name in _BASELINES else name
@@ -101,7 +103,7 @@ def _is_old_part(value: Any) -> bool:
 def _packed(value: Any) -> Any:
     """What a file of version 1 would hold for a value from an old pickle."""
     if _is_old_part(value):
-        fields = value._asdict() if isinstance(value, tuple) else vars(value)
+        fields = value._asdict() if hasattr(value, "_asdict") else vars(value)
         return {type(value).__name__: {key: _packed(field) for key, field in fields.items()}}
     if type(value) is tuple:
         return tuple(map(_packed, value))

@@ -1,13 +1,18 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from estimator_contract import DIRECTIONS, Contract, houses
+from sklearn.isotonic import IsotonicRegression
 from sklearn.model_selection import GridSearchCV
 
 import monoopt as mo
 from monoopt.algorithms import extension
 
-pytestmark = pytest.mark.filterwarnings("ignore::monoopt.DirectionWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::monoopt.DirectionWarning", "ignore::monoopt.UnknownValueWarning"
+)
 
 
 class TestIsotonicRegressor(Contract):
@@ -51,7 +56,57 @@ def test_regressor_is_the_extension_by_definition(seed):
     least, greatest = bounds_by_definition(X, fitted, new, directions)
     assert (model.predict(X) == fitted).all()
     assert np.array_equal(model.predict_interval(new), [least, greatest])
+    predicted = model.predict(new)
+    assert ((least <= predicted) & (predicted <= greatest)).all()
+    assert (predicted[:, None] <= predicted + 1e-12)[at_or_below(new, new, directions)].all()
+    model.set_params(extension="midpoint").fit(X, y)
     assert (model.predict(new) == (least + greatest) / 2).all()
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+@pytest.mark.parametrize("seed", range(4))
+def test_one_column_is_interpolated_as_scikit_learn_does(seed, direction):
+    rng = np.random.default_rng(seed)
+    x, new = rng.exponential(size=300).round(2), rng.uniform(-1, 8, 500)
+    y, weights = direction * x + rng.normal(0, 0.2, 300), rng.integers(0, 4, 300)
+
+    def theirs(targets):
+        peer = IsotonicRegression(increasing=direction > 0, out_of_bounds="clip")
+        return peer.fit(x, targets, weights).predict(new)
+
+    ours = mo.IsotonicRegressor(directions=direction).fit(x, y, weights)
+    np.testing.assert_allclose(ours.predict(new), theirs(y), atol=1e-12)
+    high = y > np.median(y)
+    ours = mo.IsotonicClassifier(directions=direction).fit(x, high, weights)
+    np.testing.assert_allclose(ours.predict_proba(new)[:, 1], theirs(high * 1.0), atol=1e-12)
+
+
+def test_rare_events_stay_rare_on_new_rows():
+    rng = np.random.default_rng(0)
+    X, new = rng.random((2, 4000, 8))
+    y = rng.random(4000) < 0.02 + 0.04 * X.mean(axis=1)
+    assert mo.IsotonicClassifier().fit(X, y).predict_proba(new)[:, 1].mean() == pytest.approx(
+        0.04, abs=0.01
+    )
+
+
+def test_the_trend_carries_a_wide_table_whose_rows_do_not_compare():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.random((900, 20))).assign(region=rng.choice(["a", "b"], 900))
+    y = np.exp(X[0] - X[1]) + (X["region"] == "b")
+    model = mo.IsotonicRegressor(directions=[1, -1, *[1] * 18, 0]).fit(X[:600], y[:600])
+    assert model.score(X[600:], y[600:]) > 0.9
+
+
+def test_an_unknown_extension_is_refused():
+    with pytest.raises(mo.InputError, match='"trend" or "midpoint"'):
+        mo.IsotonicRegressor(extension="linear").fit([0, 1], [0, 1])
+
+
+def test_a_constant_fit_keeps_no_column():
+    model = mo.IsotonicRegressor(directions=0).fit({"name": ["Ada", "Bob"]}, [1, 1])
+    assert b"Ada" not in pickle.dumps(model)
+    assert model.predict({"name": "Eve"}).tolist() == [1]
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -123,7 +178,7 @@ def test_a_column_with_no_values():
     X = pd.DataFrame({"a": [1, 2, 3], "b": np.nan})
     model = mo.IsotonicRegressor().fit(X, [1, 2, 3])
     assert model.predict(X).tolist() == [1, 2, 3]
-    assert model.predict(X.assign(b=0)).tolist() == [2, 2, 2]
+    assert model.predict(X.assign(b=0)).tolist() == [1, 2, 3]
 
 
 def test_grid_search_in_two_processes():

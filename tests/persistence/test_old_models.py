@@ -42,6 +42,7 @@ def assert_answers_as_before(model):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_model_of_a_mixed_table(name, suffix, tmp_path):
     model = READERS[suffix](MIXED / f"{name}.{suffix}")
+    assert getattr(model, "extension", "midpoint") == "midpoint"
     assert suffix == "json" or model.note == "set by the user"
     assert model.get_params()["directions"]["floor"] == 0
     mo.save(model, tmp_path / "again.json")

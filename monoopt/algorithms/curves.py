@@ -1,0 +1,117 @@
+"""Additive monotone scores: a sum of curves, one for each column."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from monoopt._utils.arrays import Array, Floats
+from monoopt.data import Cells, Column, Schema, as_floats
+
+COMMON = 0.02  # the share of the rows from which a category, a gap or a code has its own effect
+BENDS = (0.0, 0.2, 0.4, 0.6, 0.8)  # the quantiles at which the effect of a free number may bend
+RIDGE = 1e-6  # lets curves be collinear
+LARGEST, SMALLEST = 1e300, 1e-280  # knots beyond these would make a slope overflow
+
+
+class Curve(NamedTuple):
+    """A number for any cell of the column at position ``column``.
+
+    It has the ``heights`` at the ``knots``, and is linear between them and constant beyond.
+    ``outside`` has the heights of an empty cell and of each special code.
+    """
+
+    column: int
+    knots: Floats
+    heights: Floats
+    outside: Floats
+
+    def at(self, table: Sequence[Cells]) -> Floats:
+        cells = table[self.column]
+        heights = np.interp(as_floats(cells.values), self.knots, self.heights)
+        if np.count_nonzero(cells.missing):
+            heights[cells.missing] = self.outside[cells.states[cells.missing] - 1]
+        return heights
+
+    def times(self, factor: float) -> "Curve":
+        return self._replace(heights=factor * self.heights, outside=factor * self.outside)
+
+
+def as_knots(values: Array) -> Floats:
+    """A column's values as knots, between which a curve can be interpolated."""
+    knots = as_floats(values).clip(-LARGEST, LARGEST)
+    return np.where(abs(knots) < SMALLEST, 0, knots)
+
+
+def basis(schema: Schema, constrained_only: bool = False) -> list[Curve]:
+    """Curves whose sums with non-negative weights are monotone as a fitted schema declares.
+
+    A constrained column gives its quantile. An effect that may go either way is listed with both
+    signs: that of a common category, gap or code, or of a stretch of a free number.
+    """
+    curves = []
+    for position, column in enumerate(schema.columns):
+        rising, either_way = _curves_of(position, column)
+        curves += rising
+        if not constrained_only:
+            curves += [curve.times(sign) for curve in either_way for sign in (1, -1)]
+    return curves
+
+
+def heights_of(curves: Sequence[Curve], table: Sequence[Cells]) -> Floats:
+    """Each curve at each row, as curves x rows."""
+    heights = np.empty((len(curves), len(table[0].values)))
+    for line, curve in zip(heights, curves, strict=True):
+        line[:] = curve.at(table)
+    return heights
+
+
+def rising_slopes(features: Floats, targets: Floats, weights: Floats) -> Floats:
+    """Weighted least squares on features x rows, with an intercept and no negative slope."""
+    from scipy.optimize import nnls
+
+    if len(features) == 0:
+        return np.zeros(0)
+    shares = weights / weights.sum()
+    centred = features - (features @ shares)[:, None]
+    weighted = centred * shares
+    root = np.linalg.cholesky(weighted @ centred.T + RIDGE * np.eye(len(features)))
+    slopes, _ = nnls(root.T, np.linalg.solve(root, weighted @ targets), maxiter=50 * len(features))
+    return np.asarray(slopes)
+
+
+def summed_by_column(curves: Sequence[Curve], slopes: Floats) -> tuple[Curve, ...]:
+    """The weighted sum of curves from `basis`, as one curve for each column in it."""
+    sums: dict[int, Curve] = {}
+    for place in slopes.nonzero()[0].tolist():
+        curve = curves[place].times(slopes[place])
+        if so_far := sums.get(curve.column):
+            heights, outside = so_far.heights + curve.heights, so_far.outside + curve.outside
+            curve = curve._replace(heights=heights, outside=outside)
+        sums[curve.column] = curve
+    return tuple(sums.values())
+
+
+def _curves_of(position: int, column: Column) -> tuple[list[Curve], list[Curve]]:
+    """A column's curves that must rise with y, and those that may go either way."""
+    axis = column.axis
+    if axis is None or len(axis.values) == 0:
+        return [], []
+    knots, quantiles = as_knots(axis.values), axis.value_quantiles
+    n_values, n_states = len(knots), len(axis.state_weights)
+
+    def numeric(heights: Floats) -> Curve:
+        usual = np.average(heights, weights=axis.weights)
+        return Curve(position, knots, heights, np.full(n_states, usual))
+
+    def indicator(code: int) -> Curve:
+        heights = (np.arange(n_values + n_states) == code).astype(float)
+        return Curve(position, knots, heights[:n_values], heights[n_values:])
+
+    weights = np.concatenate([axis.weights, axis.state_weights])
+    common = np.flatnonzero(weights >= COMMON * weights.sum()).tolist()
+    either_way = [indicator(code) for code in common if column.grouped or code >= n_values]
+    if column.free:
+        either_way += [numeric(np.maximum(quantiles - bend, 0)) for bend in BENDS]
+    rising = [numeric(column.direction * (quantiles - 0.5))] if column.direction else []
+    return rising, either_way
