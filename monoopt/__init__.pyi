@@ -29,6 +29,7 @@ from .functions.intervals import class_intervals as class_intervals
 from .functions.probabilities import class_probabilities as class_probabilities
 from .functions.regression import isotonic_regression as isotonic_regression
 from .functions.relabelling import relabel as relabel
+from .inspection import latex as latex
 from .inspection import show as show
 from .inspection import write as write
 from .losses import linear_loss as linear_loss

@@ -2,5 +2,6 @@
 
 from monoopt.inspection.display import describe, show
 from monoopt.inspection.export import write
+from monoopt.inspection.formulas import latex
 
-__all__ = ["describe", "show", "write"]
+__all__ = ["describe", "latex", "show", "write"]

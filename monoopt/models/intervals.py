@@ -15,6 +15,10 @@ from monoopt.models import kit
 from monoopt.models.kit.components import monotone, nested
 from monoopt.solvers.implicit import ImplicitOrder
 
+_IMPLICIT_ORDER = r"""l_{i,k} \ge l_{j,k},\quad u_{i,k} \ge u_{j,k} && \forall\, i \succeq j,\ k
+l_{i,k} \ge l_{i,k+1},\quad u_{i,k} \ge u_{i,k+1} && \forall\, i,\ k
+u_{i,k} \ge l_{i,k} && \forall\, i,\ k"""
+
 
 @shared_parameters
 @kit.without_garbage_collection
@@ -76,6 +80,7 @@ def interval_loss(
         },
         integral=[model.l, model.u],
         reduced=reduce,
+        formulas={"monotone": _IMPLICIT_ORDER},
     ).attach(model)
 
 

@@ -45,7 +45,9 @@ def multiclass_mle(
 
     model.q = q = thresholds.variables(model, initialize=_uniform(thresholds))
     p = partial(_probability, thresholds, q)
-    model.p = kit.per_row(model, p, range(1, len(sample.classes) + 1))
+    model.p = kit.per_row(
+        model, p, range(1, len(sample.classes) + 1), formula="q_{i,k} - q_{i,k+1}"
+    )
     model.loss = pyo.Objective(expr=sum(-n * pyo.log(p(i, k)) for i, k, n in sorted(observed)))
     thresholds.add_order(model, q)
 

@@ -46,6 +46,17 @@ class AsBuilt:
             or _holds_special_constraints(whole.model)
         )
 
+    def has_changed(self, family: Any) -> bool:
+        """Whether a family of constraints, or an objective, differs from what was built."""
+        built = set(map(id, self.contents))
+        members = list(family.values())
+        if family.ctype is pyo.Objective:
+            return any(id(goal.expr) not in built for goal in members)
+        own = [row for row in self.constraints if row.parent_component() in (family, None)]
+        return len(own) != len(members) or not all(
+            row.active and id(_OF_CONSTRAINT(row)) in built for row in members
+        )
+
     def _contents(self) -> list[Any]:
         return [
             *chain.from_iterable(map(_OF_VARIABLE, self.variables)),

@@ -1,3 +1,4 @@
+import html
 import re
 import subprocess
 import sys
@@ -95,7 +96,7 @@ def test_show_names_the_problem_class_and_the_edits():
         assert part in shown
 
 
-def test_a_notebook_gets_maths_and_the_users_text_stays_out_of_it(monkeypatch, capsys):
+def test_a_notebook_gets_maths_and_the_users_text_stays_out_of_it(monkeypatch):
     displayed = []
     notebook = SimpleNamespace(get_ipython=lambda: SimpleNamespace(kernel=object()))
     monkeypatch.setitem(sys.modules, "IPython", notebook)
@@ -104,7 +105,7 @@ def test_a_notebook_gets_maths_and_the_users_text_stays_out_of_it(monkeypatch, c
     model = mo.models.monotone_approximation(table, ["b", HOSTILE], classes=[HOSTILE, "b"])
     model.add_component(HOSTILE, pyo.Constraint(expr=model.label[0] >= 1))
     mo.show(model)
-    assert capsys.readouterr().out.count(repr(HOSTILE)) == 2
+    assert displayed[0]._repr_html_().count(html.escape(repr(HOSTILE))) == 2
     maths = displayed[0]._repr_latex_()
     assert r"d_{\text{1,2}} \ge d_{\text{0,2}}" in maths
     assert not re.search("[$<]", maths[2:-2])

@@ -73,11 +73,15 @@ class SharedVar(IndexedVar):
 
 
 class LazyExpression(IndexedExpression):
-    """Named expressions, each made by ``function(*index)`` when it is first asked for."""
+    """Named expressions, each made by ``function(*index)`` when it is first asked for.
 
-    def __init__(self, *index: Any, function: Callable[..., Any]) -> None:
+    ``formula`` is their definition in LaTeX, which saves `latex` from making them all.
+    """
+
+    def __init__(self, *index: Any, function: Callable[..., Any], formula: str = "") -> None:
         super().__init__(*index, rule=NOTSET)  # with no rule, Pyomo would fill in None for each
         self._function = function
+        self.formula = formula
 
     def __len__(self) -> int:
         return len(self.index_set())

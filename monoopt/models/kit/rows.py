@@ -61,12 +61,14 @@ def row_labels(sample: Sample) -> Any:
 
 def of_rows(sample: Sample, index: Any, places: tuple[int, ...] = (0,)) -> Any:
     """Mark the places of an index set that hold rows, so that they print by their labels."""
-    if (labels := row_labels(sample)) is not None:
-        index.row_labels = RowLabels(labels, places)
+    labels = row_labels(sample)
+    if labels is None or not labels.is_unique:
+        labels = range(len(sample.weights))
+    index.row_labels = RowLabels(labels, places)
     return index
 
 
-def per_row(model: Any, function: Callable[..., Any], *further: Any) -> Any:
+def per_row(model: Any, function: Callable[..., Any], *further: Any, formula: str = "") -> Any:
     """A Pyomo ``Expression`` over a model's rows, whose members are made only when asked for.
 
     Parameters
@@ -78,8 +80,10 @@ def per_row(model: Any, function: Callable[..., Any], *further: Any) -> Any:
         ``functools.partial``, as for the answers of a `Formulation`.
     *further : sets of integers
         Further indices, which the function takes after the row.
+    formula : str, optional
+        What member i stands for, in LaTeX.
     """
-    return LazyExpression(model.ROWS, *further, function=function)
+    return LazyExpression(model.ROWS, *further, function=function, formula=formula)
 
 
 def sample_notes(sample: Sample) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from monoopt import limits
 from monoopt._utils.arrays import Floats, Ints
 from monoopt.data import ClassSample
 from monoopt.errors import InputError
+from monoopt.inspection.notation import Latex
 from monoopt.models.kit.components import SharedVar, index_set, monotone, nested
 from monoopt.models.kit.rows import new_model, of_rows, per_row, reduction_note, sample_notes
 from monoopt.reduction import Bounds, bounds_of
@@ -109,7 +110,8 @@ class Thresholds:
 
     def class_numbers(self, model: Any, d: Any) -> Any:
         """For each row, the expression of its class number: 1 + the sum over k of d_ik."""
-        return per_row(model, partial(self._class_number, d))
+        formula = rf"1 + \sum_{{k}} {Latex().symbol(d)}_{{i,k}}"
+        return per_row(model, partial(self._class_number, d), formula=formula)
 
     def _class_number(self, d: Any, i: int) -> Any:
         point = self.sample.point[i]

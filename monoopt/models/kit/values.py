@@ -52,7 +52,7 @@ class Values:
         model = new_model(name, self.sample)
         model.OPEN = of_rows(self.sample, index_set(rows))
         model.p = SharedVar(self.sample, model.OPEN, bounds=bounds)
-        model.fit = per_row(model, partial(self._value, model.p))
+        model.fit = per_row(model, partial(self._value, model.p), formula="p_{i}")
         if implicit:
             model.monotone = ImplicitOrder(
                 partial(self._add_order, model.p),
