@@ -24,6 +24,12 @@ SHARED = {
     What prediction does with a new category, or with a gap or special code in a column that had
     none. "auto" refuses the first and warns of the others, and "error" refuses all. "average" and
     "worst" score such a cell as the column's most ordinary or its lowest-scoring value.""",
+    "reduce": """reduce : bool, default False
+    Whether to leave out the variables that the order alone decides (Theorems 3.1 and 3.5). A
+    reduced model must not be edited.""",
+    "implicit": """implicit : bool, default False
+    Whether to hold the order as one component, in place of a constraint for each arc. That suits
+    large tables. Only monoopt's own functions can solve or write such a model.""",
     "verbose": """verbose : bool, default False
     Whether to show progress.""",
 }
