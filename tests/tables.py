@@ -12,6 +12,10 @@ THESIS = [
     "housing", "cpu", "balance", "ljubljana", "windsor", "car",
 ]  # fmt: skip
 LARGE = ["auto_mpg", "wine_white", "nursery", "california", "credit_default", "adult", "diamonds"]
+PARTIAL = [
+    "heart", "german_credit", "hmda", "compas", "law_school", "auto_mpg",
+    "concrete", "ames", "abalone", "king_county", "bike_sharing", "be_mtpl97",
+]  # fmt: skip
 
 
 def needs(present, reason):
@@ -32,6 +36,16 @@ def load(name, y="label"):
     directions = json.loads((folder / "datasets.json").read_text())[name]["directions"]
     table = pd.read_csv(folder / f"{name}.csv")
     return table[list(directions)], table[y], directions
+
+
+def load_partial(name):
+    """X with its categorical columns as Categoricals, y and directions."""
+    folder = data_folder() / "partial"
+    about = json.loads((folder / "datasets.json").read_text())[name]
+    table = pd.read_csv(
+        folder / about["file"], dtype=dict.fromkeys(about["categorical"], "category")
+    )
+    return table[list(about["directions"])], table["target"], about["directions"]
 
 
 def expected(name):

@@ -19,9 +19,8 @@ from monoopt.algorithms.conflicts import (
 )
 from monoopt.algorithms.labelling import linear_labels
 from monoopt.algorithms.upper_sets import MINCUT
-from monoopt.data import Classes, ClassSample, Directions, read_classes, read_values
+from monoopt.data import ClassSample, Directions, read_ranked
 from monoopt.directions import contradicted_columns
-from monoopt.errors import LimitError
 from monoopt.order.counting import ranks_of
 from monoopt.reduction import Bounds, bounds_of
 from monoopt.results import Report
@@ -40,11 +39,9 @@ INCONCLUSIVE = (
 class Audit(Report):
     """What `audit` found.
 
-    ``contradicted`` names the columns whose declared direction the data clearly contradict.
     Per-row fields are in the user's row order, and only `to_frame` is sorted.
     """
 
-    contradicted: list[Hashable]
     _sample: ClassSample
     _bounds: Bounds  # per row
     _conflicts: Array
@@ -92,6 +89,13 @@ class Audit(Report):
         The conflicts that were found are real even then, but their absence means nothing.
         """
         return compared_share(self._sample) >= ENOUGH_COMPARED
+
+    @cached_property
+    def contradicted(self) -> list[Hashable]:
+        """The columns whose declared direction the data clearly contradict."""
+        if self.conclusive and not self._inconsistent.any():
+            return []
+        return contradicted_columns(self._sample, self._sample.labels)
 
     def __repr__(self) -> str:
         figures = super().__repr__()
@@ -198,7 +202,7 @@ def audit(
     0          2      1      2  forced
     1          1      1      2    none
     """
-    sample = _read(X, y, directions, classes, sample_weight)
+    sample = read_ranked(X, y, directions, classes, sample_weight)
     ranks_of(sample.order)  # refuses a graph before any work
     labels, counted = sample.labels, sample.weights > 0
     narrow = np.min_scalar_type(-len(sample.classes))  # these are held while memory peaks
@@ -206,24 +210,10 @@ def audit(
     too_high, too_low = counted & (lower < labels), counted & (labels < upper)
     conflicts = conflict_weights(sample, labels, too_high, too_low)
     return Audit(
-        contradicted_columns(sample, labels) if conflicts.any() else [],
         sample,
         Bounds(lower, upper),
         conflicts.astype(as_counts(sample.weights).dtype),
     )
-
-
-def _read(X: Any, y: Any, directions: Directions, classes: Any, sample_weight: Any) -> ClassSample:
-    """The input, where every distinct number in y is a class, however many there are."""
-    try:
-        return read_classes(X, y, directions, classes, sample_weight)
-    except LimitError:
-        if classes is not None:
-            raise
-    numeric = dict(vars(read_values(X, y, directions, sample_weight)))
-    values, labels = np.unique(numeric.pop("targets"), return_inverse=True)
-    stray = np.zeros(len(labels), dtype=bool)
-    return ClassSample(**numeric, classes=Classes(values), labels=labels, stray=stray)
 
 
 def _pick(values: Any, rows: Ints) -> Any:

@@ -11,6 +11,7 @@ from monoopt.data.samples import (
     ValueSample,
     class_shares,
     read_classes,
+    read_ranked,
     read_sample,
     read_values,
 )
@@ -36,6 +37,7 @@ __all__ = [
     "class_shares",
     "dominance_of",
     "read_classes",
+    "read_ranked",
     "read_sample",
     "read_values",
     "stand_ins",

@@ -202,6 +202,21 @@ def read_classes(
     return ClassSample(**vars(sample), classes=found, labels=labels, stray=stray)
 
 
+def read_ranked(
+    X: Any, y: Any, directions: Directions, classes: Any, sample_weight: Any
+) -> ClassSample:
+    """Read input in which every distinct number in y is a class, however many there are."""
+    try:
+        return read_classes(X, y, directions, classes, sample_weight)
+    except LimitError:
+        if classes is not None:
+            raise
+    numeric = dict(vars(read_values(X, y, directions, sample_weight)))
+    values, labels = np.unique(numeric.pop("targets"), return_inverse=True)
+    stray = np.zeros(len(labels), dtype=bool)
+    return ClassSample(**numeric, classes=Classes(values), labels=labels, stray=stray)
+
+
 def _forgetting(column: Column, cells: Cells, rows: Mask) -> tuple[Column, Cells]:
     """A column without the unordered categories that only these rows hold."""
     if column.direction or not column.categories:

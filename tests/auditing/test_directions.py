@@ -82,3 +82,40 @@ def test_constant_empty_and_repeated_columns():
     X = pd.DataFrame({"x": x, "same": 1, "empty": np.nan})
     assert named(X, -x) == ["x"]
     assert named(X.assign(copy=x), x) == named(X, 0 * x) == []
+
+
+@pytest.mark.parametrize("name", tables.PARTIAL)
+def test_partly_monotone_tables_raise_no_alarm(name):
+    assert named(*tables.load_partial(name)) == []
+
+
+@pytest.mark.parametrize("name", tables.THESIS + tables.LARGE)
+def test_a_real_table_with_every_direction_reversed(name):
+    X, y, directions = tables.load(name)
+    assert named(X, y, {column: -way for column, way in directions.items()})
+
+
+@pytest.mark.parametrize("name", sorted(set(tables.PARTIAL) - {"heart", "be_mtpl97"}))
+def test_a_partly_monotone_table_with_every_direction_reversed(name):
+    X, y, directions = tables.load_partial(name)
+    assert named(X, y, {column: -way for column, way in directions.items()})
+
+
+def test_columns_that_repeat_each_other_are_named_together():
+    rng = np.random.default_rng(0)
+    worth = rng.normal(size=(150, 1))
+    X, y = worth + 0.1 * rng.normal(size=(150, 6)), worth[:, 0] + rng.normal(size=150) > 0
+    with pytest.warns(mo.DirectionWarning, match="target is not the wrong way round"):
+        mo.relabel(X, y, directions=-1)
+    assert named(X, y) == []
+
+
+def test_free_columns_and_many_categories_do_not_silence_the_check():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.random((600, 2)), columns=["debt", "age"])
+    for k in range(10):
+        X[f"kind{k}"] = rng.choice(list("abc"), 600)
+    y = 8 * (X.age - 0.5) ** 2 - X.debt + (X.kind9 == "a") + 0.2 * rng.normal(size=600)
+    assert named(X, y, dict.fromkeys(X, 0) | {"debt": 1}) == ["debt"]
+    assert named(X, y, dict.fromkeys(X, 0) | {"debt": -1}) == []
+    assert mo.audit(X, y, directions=dict.fromkeys(X, 0) | {"debt": 1}).contradicted == ["debt"]
