@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt._utils.arrays import Ints
+from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.exact import TOLERANCE
 from monoopt.algorithms.frontiers import lowest_points
 from monoopt.baselines.distances import column_ranges, coordinates, nearest_by_class
@@ -12,20 +13,34 @@ from monoopt.data import Cells, ClassSample, Directions, take_rows
 from monoopt.estimators.base import OrdinalClassifier
 
 
+@shared_parameters
 class OLMClassifier(OrdinalClassifier):
-    """The Ordinal Learning Model (1.21): the best class among the stored rows that a row dominates.
+    """The Ordinal Learning Model (1.21): the highest class among the stored rows that a row dominates.
 
     Equal rows get their mean class, and a row is stored unless it dominates one whose class is as
     high. A new row that dominates no stored row gets the class of the nearest, with the training
-    range of each column as its unit. That step makes the classifier **not monotone**:
+    range of each column as its unit. That step makes the classifier **not monotone**.
 
+    Parameters
+    ----------
+    directions, classes, unknown
+
+    Examples
+    --------
     >>> OLMClassifier().fit([(0, 9), (9, 0)], [1, 2]).predict([(4, 0), (4, 8)]).tolist()
     [2, 1]
     """
 
-    def __init__(self, *, directions: Directions = None, classes: ArrayLike | None = None) -> None:
+    def __init__(
+        self,
+        *,
+        directions: Directions = None,
+        classes: ArrayLike | None = None,
+        unknown: str = "auto",
+    ) -> None:
         self.directions = directions
         self.classes = classes
+        self.unknown = unknown
 
     def _fit(self, sample: ClassSample, target: str) -> None:
         means = sample.per_point(sample.weights * sample.labels) / sample.per_point(sample.weights)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt._utils.arrays import Floats, Ints
+from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import check_share
 from monoopt.baselines.stored import JointOrder
 from monoopt.data import Cells, ClassSample, Directions, take_rows
@@ -14,14 +15,25 @@ from monoopt.limits import check_cells
 from monoopt.order.counting import cone_weights
 
 
+@shared_parameters
 class OSDLClassifier(OrdinalClassifier):
     """The balanced Ordinal Stochastic Dominance Learner (1.22). It is monotone.
 
     P(y >= k) lies between the highest share of such rows at a training point below, and the lowest
-    at one above. ``interpolation`` (s) is the weight of the latter. Where the two conflict, each
-    also weighs as much as the rows that back it, and ``balance`` (s') takes the place of s.
-    The class is the median; of several, the middle one.
+    at one above. The class is the median; of several, the middle one.
 
+    Parameters
+    ----------
+    directions, classes
+    interpolation : float, default 0.5
+        The weight (s) of the share from above.
+    balance : float, default 0.5
+        Takes its place (s') where the two shares conflict. There each also weighs as much as the
+        rows that back it.
+    unknown
+
+    Examples
+    --------
     >>> model = OSDLClassifier().fit([0, 1, 2, 3], [1, 1, 1, 0])
     >>> model.predict_proba([0, 2]).tolist()
     [[0.5, 0.5], [0.25, 0.75]]
@@ -34,9 +46,11 @@ class OSDLClassifier(OrdinalClassifier):
         classes: ArrayLike | None = None,
         interpolation: float = 0.5,
         balance: float = 0.5,
+        unknown: str = "auto",
     ) -> None:
         self.directions = directions
         self.classes = classes
+        self.unknown = unknown
         self.interpolation = interpolation
         self.balance = balance
 
@@ -55,6 +69,9 @@ class OSDLClassifier(OrdinalClassifier):
     def _predict(self, cells: list[Cells]) -> Ints:
         at_least = self._at_least(cells)
         return np.asarray(((at_least > 0.5).sum(axis=1) + (at_least >= 0.5).sum(axis=1)) // 2)
+
+    def _height(self, cells: list[Cells]) -> Floats:
+        return np.asarray(self._at_least(cells).sum(axis=1))
 
     def _at_least(self, cells: list[Cells]) -> Floats:
         both, (interpolation, balance) = JointOrder(self.schema_, self._points, cells), self._mix

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt._utils.arrays import Floats, Ints
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.algorithms.frontiers import highest_points, lowest_points
 from monoopt.algorithms.labelling import optimal_labels
 from monoopt.algorithms.upper_sets import MINCUT
@@ -14,12 +15,22 @@ from monoopt.estimators.base import OrdinalClassifier
 from monoopt.losses import Loss, read_loss
 
 
+@shared_parameters
 class IsotonicSeparationClassifier(OrdinalClassifier):
     """Isotonic separation (1.3.8): relabel, then give a row to the nearer side of each threshold.
 
-    ``loss`` is as in `relabel`, whose least optimum is used. Distances (1.23) are measured with the
-    training range of each column as its unit. The classifier is monotone.
+    Distances (1.23) are measured with the training range of each column as its unit. The classifier
+    is monotone.
 
+    Parameters
+    ----------
+    directions, classes
+    loss : str, matrix or linear_loss, default "absolute"
+        As in `relabel`, whose least optimum is used.
+    unknown
+
+    Examples
+    --------
     >>> IsotonicSeparationClassifier().fit([0, 10], [1, 2]).predict([4, 6]).tolist()
     [1, 2]
     """
@@ -30,9 +41,11 @@ class IsotonicSeparationClassifier(OrdinalClassifier):
         directions: Directions = None,
         classes: ArrayLike | None = None,
         loss: Loss = "absolute",
+        unknown: str = "auto",
     ) -> None:
         self.directions = directions
         self.classes = classes
+        self.unknown = unknown
         self.loss = loss
 
     def _fit(self, sample: ClassSample, target: str) -> None:

@@ -15,7 +15,7 @@ def number_cells(cells: Cells) -> tuple[Ints, int]:
     A value's code is its place among the distinct values. The empty cell and then the special codes
     come after them.
     """
-    if len(cells.values) and not cells.missing.any():
+    if len(cells.values) and cells.complete:
         codes = dense_ranks(cells.values)
         return codes, int(codes.max()) + 1
     present = ~cells.missing
@@ -50,14 +50,12 @@ class Axis(NamedTuple):
         """For each value, the share of the weight below it, with half of its own."""
         return (self.weights.cumsum() - self.weights / 2) / (self.weights.sum() or 1)
 
-    def ranks(self, cells: Cells) -> Ints:
-        """2k + 1 at the value k, and the even numbers between and around; 0 for a missing cell."""
-        if len(self.values) == 0 or cells.missing.all():
-            return np.zeros(len(cells.values), dtype=np.int64)
-        place = self.values.searchsorted(cells.values)
-        ranks = 2 * place + (self.values.take(place, mode="clip") == cells.values)
-        ranks[cells.missing] = 0
-        return ranks
+    def ranks(self, values: Array) -> Ints:
+        """2k + 1 for the value k of the axis, and the even numbers between and around those."""
+        if len(self.values) == 0 or len(values) == 0:
+            return np.zeros(len(values), dtype=np.int64)
+        place = self.values.searchsorted(values)
+        return place + place + (self.values.take(place, mode="clip") == values)
 
     def quantiles(self, cells: Cells) -> Floats:
         """Each cell's quantile: linear between the values, constant beyond, and NaN if missing."""

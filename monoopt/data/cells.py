@@ -27,6 +27,11 @@ class Cells(NamedTuple):
         return cls(values, np.zeros(len(values), dtype=bool))
 
     @property
+    def complete(self) -> bool:
+        """Whether no cell is missing."""
+        return not np.count_nonzero(self.missing)  # on a few rows, far quicker than `any`
+
+    @property
     def states(self) -> Ints:
         """0 for a value, 1 for an empty cell, and from 2 on for the special codes."""
         states = self.missing.astype(np.int64)

@@ -77,7 +77,7 @@ class Schema:
         given, raw = split_columns(X)
         names = given or list(range(len(raw)))
         vectors = [read_vector(raw[place], f"Column {name!r}") for place, name in enumerate(names)]
-        _count_rows([len(vector.values) for vector in vectors])
+        _check_lengths([len(vector.values) for vector in vectors])
         columns, cells = [], []
         for name, vector, spec in zip(
             names, vectors, read_directions(directions, names), strict=True
@@ -102,19 +102,18 @@ class Schema:
 
         ``unknown`` and ``height`` decide on values that the fit never saw; see `settle_unknown`.
         """
-        raw = self._own_columns(X)
-        vectors = {
-            place: read_vector(raw[place], f"Column {column.name!r}")
-            for place, column in enumerate(self.columns)
-            if column.used
-        }
-        rows = _count_rows([len(vector.values) for vector in vectors.values()] or [len(raw[0])])
-        cells = [Cells.empty(rows)] * len(raw)
-        for place, vector in vectors.items():
-            column = self.columns[place]
+        raw, cells = self._own_columns(X), []
+        for position, column in enumerate(self.columns):
+            if not column.used:
+                cells.append(Cells.empty(len(raw[position])))
+                continue
+            vector = read_vector(raw[position], f"Column {column.name!r}")
             vector, special = vector.without(column.special)
             read = column.read(vector, special)
-            cells[place] = settle_unknown(self, place, read, vector, unknown, height)
+            if column.categories is not None or not read.complete:
+                read = settle_unknown(self, position, read, vector, unknown, height)
+            cells.append(read)
+        _check_lengths([len(column.values) for column in cells])
         return cells
 
     def typical_row(self) -> list[Cells]:
@@ -151,12 +150,11 @@ class Schema:
         return raw
 
 
-def _count_rows(lengths: list[int]) -> int:
+def _check_lengths(lengths: list[int]) -> None:
     if len(set(lengths)) > 1:
         raise InputError(f"X is ragged: its columns have {first_few(sorted(set(lengths)))} rows.")
     if lengths[0] == 0:
         raise InputError("X is empty: it has no rows.")
-    return lengths[0]
 
 
 def _describe(name: Hashable, vector: Vector, spec: ColumnSpec) -> Column:

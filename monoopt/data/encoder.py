@@ -25,20 +25,19 @@ class Ranks(NamedTuple):
     matched: Ints | None
 
     @classmethod
-    def of_codes(cls, codes: Ints, count: int, direction: int) -> "Ranks":
+    def of_codes(cls, cells: Cells, codes: Ints, count: int, direction: int) -> "Ranks":
         """From codes that number ``count`` values in ascending order, and then the other states."""
         if direction == 0:
             return cls(None, codes)
         ordered = codes if direction > 0 else count - 1 - codes
-        missing = codes >= count
-        if not missing.any():
+        if cells.complete:
             return cls(ordered, None)
-        return cls(np.where(missing, 0, ordered), np.where(missing, codes - count + 1, 0))
+        return cls(np.where(cells.missing, 0, ordered), cells.states)
 
     @classmethod
     def of_cells(cls, cells: Cells, direction: int) -> "Ranks":
         """Cells ranked among themselves."""
-        return cls.of_codes(*number_cells(cells), direction)
+        return cls.of_codes(cells, *number_cells(cells), direction)
 
     def groups(self) -> Ints:
         """``matched``, with its zeros written out."""
@@ -97,10 +96,12 @@ class Encoder:
         table = []
         for direction, axis, column in zip(self.directions, self.axes, cells, strict=True):
             count = 2 * len(axis.values) + 1
-            codes = axis.ranks(column)
-            if column.missing.any():
-                codes = np.where(column.missing, count + column.states - 1, codes)
-            table.append(Ranks.of_codes(codes, count, direction))
+            if column.complete:
+                codes = axis.ranks(column.values)
+            else:
+                codes, present = count + column.states - 1, ~column.missing
+                codes[present] = axis.ranks(column.values[present])
+            table.append(Ranks.of_codes(column, codes, count, direction))
         return table
 
     def matrix(self, cells: Sequence[Cells]) -> tuple[Ints, Mask]:
@@ -114,9 +115,9 @@ class Encoder:
         for axis, column, ranks in zip(self.axes, cells, self.transform(cells), strict=True):
             if ranks.ordered is not None:
                 features.append(ranks.ordered)
-            if ranks.ordered is None or axis.state_weights.any():
+            if ranks.ordered is None or np.count_nonzero(axis.state_weights):
                 features += [ranks.groups(), -ranks.groups()]
-            else:
+            elif ranks.matched is not None:
                 alien |= column.missing
         return np.array(features, dtype=np.int32).T.copy(), alien
 

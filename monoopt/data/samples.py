@@ -45,8 +45,10 @@ class Sample:
         if "coded" not in vars(self):
             return list(map(Ranks.of_cells, self.cells, self.schema.directions))
         return [  # the columns have been sorted already
-            Ranks.of_codes(codes, len(axis.values), direction)
-            for (axis, codes), direction in zip(self.coded, self.schema.directions, strict=True)
+            Ranks.of_codes(cells, codes, len(axis.values), column.direction)
+            for column, cells, (axis, codes) in zip(
+                self.schema.columns, self.cells, self.coded, strict=True
+            )
         ]
 
     @cached_property
@@ -219,6 +221,10 @@ def read_ranked(
 
 def _forgetting(column: Column, cells: Cells, rows: Mask) -> tuple[Column, Cells]:
     """A column without the unordered categories that only these rows hold."""
+    if not cells.complete:  # what stands in a missing cell may have come from one of them
+        others = cells.values[~rows & ~cells.missing]
+        blank = others[:1] if len(others) else np.zeros(1, cells.values.dtype)
+        cells = cells._replace(values=np.where(cells.missing, blank, cells.values))
     if column.direction or not column.categories:
         return column, cells
     kept = np.ones(len(column.categories), dtype=bool)

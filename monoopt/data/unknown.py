@@ -141,7 +141,7 @@ def _new_categories(column: "Column", cells: Cells) -> Mask:
 
 
 def _new_states(column: "Column", cells: Cells) -> Mask:
-    if column.axis is None or not cells.missing.any():
+    if column.axis is None or cells.complete:
         return np.zeros_like(cells.missing)
     return np.append(False, column.axis.state_weights == 0)[cells.states]
 
