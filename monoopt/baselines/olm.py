@@ -15,7 +15,7 @@ from monoopt.estimators.base import OrdinalClassifier
 
 @shared_parameters
 class OLMClassifier(OrdinalClassifier):
-    """The Ordinal Learning Model (1.21): the highest class among the stored rows that a row dominates.
+    """The Ordinal Learning Model (1.21): the highest class of the stored rows below a row.
 
     Equal rows get their mean class, and a row is stored unless it dominates one whose class is as
     high. A new row that dominates no stored row gets the class of the nearest, with the training
