@@ -7,6 +7,7 @@ from . import roughsets as roughsets
 from . import rules as rules
 from .auditing import audit as audit
 from .data.declarations import column as column
+from .directions import suggest_directions as suggest_directions
 from .errors import DirectionWarning as DirectionWarning
 from .errors import InfeasibleError as InfeasibleError
 from .errors import InputError as InputError
