@@ -1,4 +1,4 @@
-"""Does a boosted-tree model ever give a better diamond a lower price class?"""
+"""Does a boosted-tree model ever make a high price less likely when a diamond is made better?"""
 
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import train_test_split
@@ -9,8 +9,7 @@ X, y = mo.datasets.diamonds()
 X_train, X_test, y_train, _ = train_test_split(X, y, train_size=3_000, random_state=0)
 
 for model in (HistGradientBoostingClassifier(random_state=0), mo.MonotoneRuleClassifier()):
-    predictions = model.fit(X_train, y_train).predict(X_test)
-    audit = mo.audit(X_test, predictions)
-    print(f"{type(model).__name__}: {audit.violating_pairs:,} pairs are the wrong way round")
-    if audit.violating_pairs:
-        print(audit.to_frame().head(3), end="\n\n")
+    check = mo.check_monotone(model.fit(X_train, y_train), X_test, max_rows=300)
+    print(f"{type(model).__name__}\n{check}")
+    if not check.monotone:
+        print(check.pairs.head(3).round(2).to_string(index=False), end="\n\n")

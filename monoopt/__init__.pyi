@@ -6,6 +6,7 @@ from . import plot as plot
 from . import roughsets as roughsets
 from . import rules as rules
 from .auditing import audit as audit
+from .auditing import check_monotone as check_monotone
 from .data.declarations import column as column
 from .directions import suggest_directions as suggest_directions
 from .errors import DirectionWarning as DirectionWarning

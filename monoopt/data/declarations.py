@@ -72,14 +72,19 @@ def ordered_list(values: Any, what: str) -> tuple[Any, ...]:
     return listed
 
 
-def read_directions(directions: Any, names: list[Hashable]) -> list[ColumnSpec]:
-    """What is declared of each of the columns that have these names."""
+def read_directions(
+    directions: Any, names: list[Hashable], others: int | None = None
+) -> list[ColumnSpec]:
+    """What is declared of each of the columns that have these names.
+
+    A mapping must name them all, unless there is a direction for the ``others``.
+    """
     if directions is None:
         return [ColumnSpec(1)] * len(names)
     if isinstance(directions, Real | ColumnSpec):
         entries = [directions] * len(names)
     elif hasattr(directions, "items"):
-        entries = _entries_by_name(directions, names)
+        entries = _entries_by_name(directions, names, others)
     else:
         entries = _entries_by_position(directions, len(names))
     return [
@@ -88,7 +93,7 @@ def read_directions(directions: Any, names: list[Hashable]) -> list[ColumnSpec]:
     ]
 
 
-def _entries_by_name(directions: Any, names: list[Hashable]) -> list[Any]:
+def _entries_by_name(directions: Any, names: list[Hashable], others: int | None) -> list[Any]:
     by_name = {}
     for key, direction in directions.items():
         is_position = key not in names and isinstance(key, Integral) and key in range(len(names))
@@ -100,9 +105,10 @@ def _entries_by_name(directions: Any, names: list[Hashable]) -> list[Any]:
         if name in by_name:
             raise InputError(f"directions names column {name!r} twice.", column=name)
         by_name[name] = direction
-    if left_out := [name for name in names if name not in by_name]:
+    left_out = [name for name in names if name not in by_name]
+    if left_out and others is None:
         raise InputError(f"directions must name every column, and lacks {first_few(left_out)}.")
-    return [by_name[name] for name in names]
+    return [by_name.get(name, others) for name in names]
 
 
 def _entries_by_position(directions: Any, count: int) -> list[Any]:
