@@ -17,7 +17,7 @@ DRAWS = 10_000  # rows on each side of the pairs that estimate it
 
 
 class Witnesses(NamedTuple):
-    """For each row, a row of the worst class at or above it, and one of the best at or below it."""
+    """For each row, a row of the lowest class at or above it, and of the highest at or below it."""
 
     above: Ints
     below: Ints

@@ -68,10 +68,10 @@ class IsotonicSeparationClassifier(OrdinalClassifier):
         rows = coordinates(self.schema_, self._ranges, cells)
         above = self._distances(rows, self._highest, 1)
         below = self._distances(rows, self._lowest, -1)
-        from_worse = np.minimum.accumulate(above, axis=1)[:, :-1]
-        from_better = np.minimum.accumulate(below[:, ::-1], axis=1)[:, -2::-1]
+        from_lower = np.minimum.accumulate(above, axis=1)[:, :-1]
+        from_higher = np.minimum.accumulate(below[:, ::-1], axis=1)[:, -2::-1]
         down, up = self._step_costs
-        return np.asarray((down * from_worse >= up * from_better).sum(axis=1))
+        return np.asarray((down * from_lower >= up * from_higher).sum(axis=1))
 
     def _distances(self, rows: Floats, frontier: tuple[Floats, Ints], sign: int) -> Floats:
         stored, labels = frontier

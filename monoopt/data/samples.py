@@ -170,7 +170,7 @@ class ClassSample(Sample):
 
 
 def class_shares(at_least: Floats) -> Floats:
-    """P(y = k) for every class, from P(y >= k) for all but the worst, by (3.6)."""
+    """P(y = k) for every class, from P(y >= k) for all but the lowest, by (3.6)."""
     shares = np.ones((len(at_least), at_least.shape[1] + 1))
     shares[:, 1:] = at_least
     shares[:, :-1] -= at_least

@@ -30,7 +30,7 @@ POLICIES = ("auto", "error", "average", "worst")
 PROBES = np.linspace(0.1, 0.9, 9)  # the quantiles of the rows on which stand-ins are compared
 
 _REMEDY = (
-    " To score such rows with a stand-in value, set ",
+    " To put a training value in its place, set ",
     Parameter("unknown", "average"),
     " or ",
     Parameter("unknown", "worst"),
@@ -70,7 +70,7 @@ def settle_unknown(
         found = _new_states_in_words(column, cells, new_states)
         if unknown == "error":
             raise InputError(*found, *_REMEDY, column=column.name)
-        outcome = " They are scored as if that value were outside the order."
+        outcome = " Such a cell is scored as lying outside the order."
         warn_caller(UnknownValueWarning(*found, outcome, *_REMEDY, column=column.name))
     return cells
 
