@@ -99,12 +99,12 @@ class Reduction(Report):
 
     @property
     def lower(self) -> Any:
-        """Each row's lower label (3.12): the worst class among the rows at least as good."""
+        """Each row's lower label (3.12): the lowest class among the rows that dominate it."""
         return self._sample.answer_labels(self._bounds.lower[self._sample.point], "lower")
 
     @property
     def upper(self) -> Any:
-        """Each row's upper label: the best class among the rows at most as good."""
+        """Each row's upper label: the highest class among the rows that it dominates."""
         return self._sample.answer_labels(self._bounds.upper[self._sample.point], "upper")
 
     @property

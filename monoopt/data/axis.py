@@ -8,6 +8,8 @@ from monoopt._utils.arrays import Array, Floats, Ints
 from monoopt.data.cells import Cells, as_floats
 from monoopt.order.layout import dense_ranks
 
+WORTH_SORTING = 200  # so many values are found several times faster if sought in their order
+
 
 def number_cells(cells: Cells) -> tuple[Ints, int]:
     """A code for each cell, and the number of distinct values.
@@ -54,7 +56,7 @@ class Axis(NamedTuple):
         """2k + 1 for the value k of the axis, and the even numbers between and around those."""
         if len(self.values) == 0 or len(values) == 0:
             return np.zeros(len(values), dtype=np.int64)
-        place = self.values.searchsorted(values)
+        place = self._places_of(values)
         return place + place + (self.values.take(place, mode="clip") == values)
 
     def quantiles(self, cells: Cells) -> Floats:
@@ -63,7 +65,7 @@ class Axis(NamedTuple):
         if len(self.values) == 0 or not present.any():
             return quantiles
         values, heights = cells.values[present], self.value_quantiles
-        above = self.values.searchsorted(values).clip(max=len(heights) - 1)
+        above = self._places_of(values).clip(max=len(heights) - 1)
         below = (above - 1).clip(min=0)
         halves = as_floats(self.values) / 2  # their differences cannot overflow
         with np.errstate(all="ignore"):
@@ -90,6 +92,14 @@ class Axis(NamedTuple):
         borders = (through[kept[:-1]] + through[kept[1:] - 1]) / 2
         weights = np.diff(np.concatenate([[0], borders, through[-1:]]))
         return Axis(self.values[kept], weights, self.state_weights)
+
+    def _places_of(self, values: Array) -> Ints:
+        """For each value, how many of the axis are below it."""
+        if min(len(self.values), len(values)) < WORTH_SORTING:
+            return np.asarray(self.values.searchsorted(values))
+        by_value, places = values.argsort(), np.empty(len(values), dtype=np.int64)
+        places[by_value] = self.values.searchsorted(values[by_value])
+        return places
 
     def _places_at(self, quantiles: Floats | float) -> Ints:
         through = self.weights.cumsum()

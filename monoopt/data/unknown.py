@@ -26,15 +26,17 @@ Height: TypeAlias = Callable[
     [list[Cells]], Array
 ]  # a number per row that rises with the prediction
 
-POLICIES = ("auto", "error", "average", "worst")
+POLICIES = ("auto", "error", "average", "worst", "highest")
 PROBES = np.linspace(0.1, 0.9, 9)  # the quantiles of the rows on which stand-ins are compared
 
 _REMEDY = (
     " To put a training value in its place, set ",
     Parameter("unknown", "average"),
-    " or ",
+    ", or ",
     Parameter("unknown", "worst"),
-    ".",
+    " for the lowest prediction, or ",
+    Parameter("unknown", "highest"),
+    " if that is the cautious one.",
 )
 
 
@@ -55,12 +57,12 @@ def settle_unknown(
 ) -> Cells:
     """One column's cells, with those of a kind that the fit never saw dealt with.
 
-    "average" and "worst" put the column's `stand_in` in their place, and "error" refuses them.
-    "auto" refuses a new category; a new gap or code it leaves outside the order, with a warning.
+    "error" refuses them. "auto" refuses a new category, and leaves a new gap or code outside the
+    order, with a warning. The other policies put the column's `stand_in` in their place.
     """
     column = schema.columns[position]
     new_states = _new_states(column, cells)
-    if unknown in ("average", "worst") and height is not None:
+    if unknown not in ("auto", "error") and height is not None:
         new = new_states | _new_categories(column, cells)
         if new.any():
             return _replaced(cells, new, stand_in(schema, position, unknown, height))
@@ -98,20 +100,21 @@ def stand_ins(schema: "Schema", unknown: str, height: Height) -> dict[int, Cells
 def stand_in(schema: "Schema", position: int, unknown: str, height: Height) -> Cells:
     """The one cell that takes the place of a column's unknown ones.
 
-    It is the training value that the model scores lowest ("worst") or nearest to its mean
-    ("average"), over rows from low to high in the other columns. Since it is the same for every
-    row, the model stays monotone.
+    It is the training value that the model scores lowest ("worst"), "highest", or nearest to its
+    mean ("average"), over rows from low to high in the other columns. Since it is the same for
+    every row, the model stays monotone.
     """
     column = schema.columns[position]
     axis = _axis_of(column)
     if axis is None:
         return Cells.empty(1)
-    if unknown == "worst" and column.direction:
-        return Cells.filled(axis.values[[0 if column.direction > 0 else -1]])
+    sign = -1 if unknown == "highest" else 1
+    if unknown != "average" and column.direction:
+        return Cells.filled(axis.values[[0 if sign * column.direction > 0 else -1]])
     rows = np.tile(np.arange(len(PROBES)), len(axis.values))
     table = [_probes(other).take(rows) for other in schema.columns]
     table[position] = Cells.filled(axis.values.repeat(len(PROBES)))
-    heights: Floats = height(table).reshape(len(axis.values), -1).mean(axis=1)
+    heights: Floats = sign * height(table).reshape(len(axis.values), -1).mean(axis=1)
     if unknown == "average":
         heights = abs(heights - np.average(heights, weights=axis.weights))
     # Of values that tie, the most usual is taken.

@@ -69,14 +69,20 @@ class _Check:
         self.table, self.constrained = table, constrained
         self.straight = table.fit(table.quantiles)
         self.slopes = self.straight.coefficients[: len(constrained)]
-        self.z = self.straight.z_scores(np.eye(len(constrained)))
+
+    @cached_property
+    def z(self) -> Floats:
+        """The slopes in standard errors."""
+        return self.straight.z_scores(np.eye(len(self.slopes)))
 
     @cached_property
     def curves(self) -> Curves:
         return Curves(self.table)
 
     def contradicted(self) -> Mask:
-        found = np.zeros_like(self.constrained)
+        found = np.zeros(len(self.slopes), dtype=bool)
+        if self.slopes[self.constrained].min() >= 0:
+            return found
         for column in (self.constrained & (self.z < -SUSPECT_Z)).nonzero()[0].tolist():
             effect = self.curves.effect(column)
             if effect.fall >= effect.rise:
@@ -89,7 +95,7 @@ class _Check:
     def _suspect_together(self, moved: Mask) -> bool:
         """Reversed columns can each hide behind the others, but not when they all move at once."""
         z = self.z[moved]
-        if len(z) < 2 or z.min() >= 0 or np.mean(z > TURN_Z) >= FEW_COLUMNS:
+        if len(z) < 2 or np.mean(z > TURN_Z) >= FEW_COLUMNS:
             return False
         return bool(self.straight.z_scores(moved[None].astype(float))[0] < -SUSPECT_Z)
 

@@ -154,6 +154,6 @@ def _typical_row(column: Column, cells: Cells) -> int:
     if len(present) == 0:
         return 0
     values = cells.values[present]
-    if column.direction == 0:
+    if column.grouped:
         return int(present[(values == np.bincount(values).argmax()).argmax()])
     return int(present[values.argsort()[len(values) // 2]])

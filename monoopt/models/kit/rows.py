@@ -12,7 +12,7 @@ from monoopt.inspection import describe
 from monoopt.models.kit.components import LazyExpression
 from monoopt.solvers.names import RowLabels
 
-_DIRECTIONS = {1: "increasing", -1: "decreasing", 0: "unordered"}
+_DIRECTIONS = {1: "increasing", -1: "decreasing", 0: "unconstrained"}
 
 
 class Model(pyo.ConcreteModel):
