@@ -1,4 +1,4 @@
-"""Which rows certainly belong to the better classes, and which only possibly?"""
+"""Which rows certainly belong to the higher classes, and which only possibly?"""
 
 import monoopt as mo
 

@@ -53,7 +53,7 @@ class ClassLoss(NamedTuple):
 
 
 def read_loss(loss: Any, classes: Array) -> ClassLoss:
-    """Any accepted form of loss, for these classes from worst to best."""
+    """Any accepted form of loss, for these classes from lowest to highest."""
     matrix = loss_matrix(_in_class_order(loss, classes), len(classes))
     if isinstance(loss, LinearLoss):  # differences of its matrix would be off by rounding
         codes = np.arange(len(classes))

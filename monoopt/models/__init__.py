@@ -1,7 +1,7 @@
 """The thesis's problems as plain Pyomo models. A factory builds and never solves.
 
 Equal rows share their variables, which carry the position of the first such row. Classes are
-numbered 1..K from worst to best. The package `kit` has the parts for a factory of your own.
+numbered 1..K from the lowest. The package `kit` has the parts for a factory of your own.
 """
 
 from monoopt.models import kit

@@ -24,7 +24,7 @@ def monotone_values(
     bounds: tuple[float | None, float | None] = (None, None),
     implicit: bool = False,
 ) -> pyo.ConcreteModel:
-    """A value for each row, constrained so that a better row never has a lower one.
+    """A value for each row, constrained to be no lower than that of any row that it dominates.
 
     The model has no objective. Give it one, or make it a block of a larger model.
 

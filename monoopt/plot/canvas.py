@@ -55,7 +55,7 @@ def literal(value: Any) -> str:
 
 
 def class_colours(count: int) -> dict[str, Any]:
-    """The arguments that colour class codes, light for the worst and dark for the best."""
+    """The arguments that colour class codes, light for the lowest and dark for the highest."""
     plt = pyplot()
     from matplotlib.colors import ListedColormap
 

@@ -27,9 +27,9 @@ def hasse(
     sample_weight: ArrayLike | None = None,
     ax: Any = None,
 ) -> Any:
-    """Draw the Hasse diagram, with better rows higher and each row in the colour of its class.
+    """Draw the Hasse diagram, with each row above those it dominates, in the colour of its class.
 
-    Inconsistent rows have a red ring, and red lines lead from each up to the better rows of a worse
+    Inconsistent rows have a red ring, and red lines lead from each up to the rows of a lower
     class. Equal rows share a node, which has the name and the class of the first. Raises
     `LimitError` past 5,000 distinct rows.
     """
@@ -65,7 +65,7 @@ def hasse(
             axes.annotate(text, at, va="center", fontsize="small", **offset)
     canvas.class_bar(nodes, axes, sample.classes.values, canvas.target_name(y))
     ring = {"marker": "o", "linestyle": "", "mfc": "none", "mec": ALERT, "mew": 2, "ms": 9}
-    canvas.key(axes, {"inconsistent": ring, "better row, worse class": {"color": ALERT}})
+    canvas.key(axes, {"inconsistent": ring, "higher row, lower class": {"color": ALERT}})
     axes.set_axis_off()
     axes.margins(0.08)
     return axes
@@ -124,7 +124,7 @@ def flow(network: Any, *, ax: Any = None) -> Any:
     axes.set_title(f"Maximum flow = minimum cut = {unit * value:.6g}")
     dot = {"marker": "o", "linestyle": "", "color": BLUE}
     entries = {"cut": {"color": ALERT}, "no capacity limit": {"color": FAINT}}
-    canvas.key(axes, {"row i, class k or better": dot, **entries})
+    canvas.key(axes, {"row i, class k or higher": dot, **entries})
     axes.set_axis_off()
     axes.margins(0.07)
     return axes
