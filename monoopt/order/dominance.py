@@ -12,7 +12,6 @@ from monoopt.order import covers, tree
 from monoopt.order.base import Blocks, Flow, Order, UpperSets
 from monoopt.order.layout import lexical_ranks, spatial_ranks
 from monoopt.order.mincut import transport
-from monoopt.order.mincut.network import AMOUNT
 
 WORTH_A_THREAD = 20_000  # ranks (points x columns) in a job; below it, starting one costs more
 _NEVER = np.zeros(1, dtype=bool)
@@ -86,21 +85,20 @@ class Dominance(Order):
         return Dominance.of_rows(ordered, columns[-2] if self.grouped else None)
 
     def best_upper_sets(self, blocks: Blocks, gain: Ints, both: bool = True) -> UpperSets:
-        return self._cut(blocks, gain, both)[0]
+        return self._cut(blocks, gain, with_flow=False)[0]
 
     def maximum_flow(self, gain: Ints) -> Flow:
-        sent = self._cut(Blocks.single(self.size), gain, both=False)[1]
-        sent = sent[sent[:, AMOUNT] > 0]
-        return Flow(sent[:, :AMOUNT], sent[:, AMOUNT])
+        sent = self._cut(Blocks.single(self.size), gain, with_flow=True)[1]
+        return Flow(sent[:, :2], sent[:, 2])
 
-    def _cut(self, blocks: Blocks, gain: Ints, both: bool) -> tuple[UpperSets, Ints]:
+    def _cut(self, blocks: Blocks, gain: Ints, with_flow: bool) -> tuple[UpperSets, Ints]:
         """The best upper sets and, if there is just one block, the arcs with its flow."""
         chosen = np.empty((2, len(gain)), dtype=bool)
         visit = self._visiting_order(blocks)
 
         def cut(starts: Ints, cancelled: Mask) -> Ints:
             return transport.cut_blocks(
-                self.ranks, blocks.points, starts, gain, visit, both, chosen, cancelled
+                self.ranks, blocks.points, starts, gain, visit, with_flow, chosen, cancelled
             )
 
         if len(gain) * self.ranks.shape[1] < WORTH_A_THREAD:

@@ -15,6 +15,7 @@ from monoopt._utils.compiled import inner, integer, kernel, subroutine
 from monoopt.order.lanes import SHIFT, WIDTH, at_least, first_lane, greatest
 
 LAST = WIDTH - 1
+CACHE_LINE = 64  # bytes
 
 
 class Tree(NamedTuple):
@@ -31,7 +32,7 @@ def pack(ranks: Ints, points: Ints) -> Tree:
     leaves = (len(points) + LAST) >> SHIFT
     branches = (leaves + LAST) >> SHIFT
     nodes = leaves + branches + ((branches + LAST) >> SHIFT)
-    corners = np.empty((nodes, ranks.shape[1], WIDTH), np.int32)
+    corners = _aligned_corners(nodes, ranks.shape[1])
     tree = Tree(
         corners, np.zeros(nodes, np.int64), np.zeros(nodes, np.int64), leaves, leaves + branches
     )
@@ -44,6 +45,15 @@ def pack(ranks: Ints, points: Ints) -> Tree:
     for branch in range(branches):
         _report(tree, leaves + branch, tree.first_root + (branch >> SHIFT), branch & LAST)
     return tree
+
+
+@subroutine
+def _aligned_corners(nodes: int, columns: int) -> Ints:
+    """Room for the corners that starts on a cache line, so that no vector straddles two."""
+    size = nodes * columns * WIDTH
+    room = np.empty(size + CACHE_LINE // 4, np.int32)
+    skipped = -integer(room.ctypes.data) % CACHE_LINE // 4
+    return room[skipped : skipped + size].reshape((nodes, columns, WIDTH))
 
 
 @inner
@@ -118,6 +128,23 @@ def delete(tree: Tree, slot: int) -> None:
         tree.alive[tree.first_branch + branch] &= ~(1 << (leaf & LAST))
         if tree.alive[tree.first_branch + branch] == 0:
             tree.alive[tree.first_root + (branch >> SHIFT)] &= ~(1 << (branch & LAST))
+
+
+@inner
+def restore(tree: Tree, slot: int, last_rank: int) -> None:
+    """Make a slot live, whether it was or not, with a new rank in its last column."""
+    corners, alive = tree.corners, tree.alive
+    leaf, branch = slot >> SHIFT, slot >> 2 * SHIFT
+    node, root = tree.first_branch + branch, tree.first_root + (branch >> SHIFT)
+    corners[leaf, -1, slot & LAST] = last_rank
+    alive[leaf] |= 1 << (slot & LAST)
+    alive[node] |= 1 << (leaf & LAST)
+    alive[root] |= 1 << (branch & LAST)
+    tree.reported[leaf] = 0  # the rank may have fallen, which the next vain visit reports
+    for column in range(corners.shape[1]):
+        rank = corners[leaf, column, slot & LAST]
+        corners[node, column, leaf & LAST] = max(corners[node, column, leaf & LAST], rank)
+        corners[root, column, branch & LAST] = max(corners[root, column, branch & LAST], rank)
 
 
 @kernel

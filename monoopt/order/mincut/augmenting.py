@@ -1,174 +1,164 @@
-"""One phase of the maximum flow: depth first from the senders, down the levels of a search."""
+"""Boykov and Kolmogorov's maximum flow: grow two forests, augment where they meet, mend them.
 
-from typing import NamedTuple
+The forests outlive an augmentation, so the work stays in the neighbourhood of the cut. Throughout,
+every residual arc that leaves the senders' forest, or enters the receivers', has an active end.
+"""
 
-import numpy as np
+from monoopt._utils.arrays import Mask
+from monoopt._utils.compiled import inner, integer
+from monoopt.order.mincut.forests import (
+    AT_HOME,
+    AWAY,
+    FREE,
+    FREE_DEPTH,
+    Forests,
+    activate,
+    attach,
+    join,
+    next_neighbour,
+    orphan,
+    release,
+    take,
+)
+from monoopt.order.mincut.network import NONE, FlowArcs, Network, send, take_back
 
-from monoopt._utils.arrays import Ints, Mask
-from monoopt._utils.compiled import inner, integer, subroutine
-from monoopt.order.mincut.network import AMOUNT, Network, list_incoming, upward
-from monoopt.order.tree import Tree, delete, next_above, pack
-
-# How much longer than the shortest a path may be. Dinic's algorithm allows nothing, and needs half
-# as many phases again; with no limit, paths wander for thousands of steps.
-DETOUR = 24
-
-
-class Phase(NamedTuple):
-    """The state of the depth-first search. Its paths run sender, receiver, sender, ..."""
-
-    tree: Tree  # of the receivers
-    receivers: Ints  # the point in each slot of the tree
-    starts: Ints  # per level, its first slot
-    current: Ints  # of a sender, the slot to try next, or -1; of a receiver, the incoming arc
-    next_in: Ints  # per arc, the next one into the same receiver
-    newest: Ints  # of a sender, the arc that this phase made to its current slot, or -1
-    closed: Mask  # per point, whether it is on the path or leads nowhere
-    path: Ints
+UNLIMITED = 2**62
 
 
-@subroutine
-def push(network: Network, view: int, active: Ints, sources: Ints, arcs: Ints, used: int) -> int:
-    """Send flow from each of the sources, highest first, and return how many arcs are in use.
+@inner
+def maximise(network: Network, flow: FlowArcs, forests: Forests, cancelled: Mask) -> bool:
+    """Work through the active nodes. Returns False if it stopped for want of spare arcs.
 
-    On entry, ``arcs[:used]`` hold the flow, and a point's level is its distance to a deficit. On
-    exit the flow is greater, and no short path is left unless ``arcs`` ran out of room.
+    Once none is active the flow is maximal. Then the first forest is all that a surplus reaches,
+    and the second is all that reaches a deficit.
     """
-    phase = _begin(network, view, active, arcs[:used])
-    for position in range(len(sources) - 1, -1, -1):
-        source = upward(sources, view, position)
-        has_surplus = network.side[source] == view and network.residual[source] > 0
-        if has_surplus and not phase.closed[source]:
-            used, has_room = _drain(network, phase, view, source, arcs, used)
-            if not has_room:  # the next phase gets more
-                break
-    return used
-
-
-@subroutine
-def _begin(network: Network, view: int, active: Ints, arcs: Ints) -> Phase:
-    receivers, starts = _receivers_by_level(network, view, active)
-    return Phase(
-        tree=pack(network.ranks[view], receivers),
-        receivers=receivers,
-        starts=starts,
-        current=network.first_in,
-        next_in=list_incoming(network, view, active, arcs, integer(2)),
-        newest=np.empty(len(network.side), np.int32),
-        closed=np.zeros(len(network.side), np.bool_),
-        path=np.empty(len(starts) + DETOUR, np.int64),
-    )
+    while not cancelled[0]:
+        node = take(forests.active)
+        if node == NONE:
+            break
+        if forests.nodes[node].state == FREE:
+            _rejoin(network, flow, forests, node)
+        forests.nodes[node].waiting = False
+        if not _grow(network, flow, forests, node):
+            activate(forests, node)
+            return False
+    return True
 
 
 @inner
-def _drain(
-    network: Network, phase: Phase, view: int, source: int, arcs: Ints, used: int
-) -> tuple[int, bool]:
-    """Augment along paths from the source, until its surplus is gone or it leads nowhere."""
-    ranks, residual, level, path = network.ranks[view], network.residual, network.level, phase.path
-    path[0], phase.closed[source] = source, True
-    depth = integer(0)
-    while depth >= 0:
-        point = path[depth]
-        at_sender = depth & 1 == 0
-        if not at_sender and residual[point] > 0:  # the path has reached a deficit
-            if used + depth >= len(arcs):
-                return used, False
-            depth, used = _augment(phase, view, arcs, used, residual, depth)
-            continue
-        farthest = min(level[point] + 1, level[source] + DETOUR - depth - 1)
-        if at_sender:
-            ahead = _next_receiver(phase, ranks, point, level[point] - 1, farthest)
+def _rejoin(network: Network, flow: FlowArcs, forests: Forests, node: int) -> None:
+    """Put a free node into either forest, if one of them can reach it."""
+    depth = integer(FREE_DEPTH - 1)
+    parent, end = _parent_by_flow(flow, forests, node, depth)
+    if parent == NONE:
+        parent = next_neighbour(network, forests, node, depth, integer(0))
+    if parent != NONE:
+        join(forests, node, parent, end)
+
+
+@inner
+def _grow(network: Network, flow: FlowArcs, forests: Forests, node: int) -> bool:
+    """Take a node's free neighbours as children, and augment through those of the other forest.
+
+    On exit no such neighbour is left, or the node is free. Returns False if arcs ran short first.
+    """
+    nodes = forests.nodes
+    start = integer(0)
+    end = integer(flow.first_end[node] if nodes[node].state == AWAY else NONE)
+    while nodes[node].state != FREE:
+        if nodes[node].state == AT_HOME:
+            other = start = next_neighbour(network, forests, node, integer(FREE_DEPTH), start)
         else:
-            ahead = _next_sender(phase, view, arcs, level, point, farthest)
-        if ahead >= 0:
-            depth += 1
-            path[depth], phase.closed[ahead] = ahead, True
-        else:  # a dead end, which stays closed
-            depth -= 1
-            if not at_sender:
-                delete(phase.tree, phase.current[path[depth]])
-    return used, True
-
-
-@subroutine
-def _receivers_by_level(network: Network, view: int, active: Ints) -> tuple[Ints, Ints]:
-    """The receivers, sorted by level and within it from the bottom, and where each level starts."""
-    side, level = network.side, network.level
-    deepest = 0
-    for point in active:
-        deepest = max(deepest, level[point])
-    starts = np.zeros(deepest + 4, np.int64)
-    for point in active:
-        starts[level[point] + 2] += side[point] != view
-    for place in range(1, len(starts)):
-        starts[place] += starts[place - 1]
-    receivers = np.empty(starts[-1], np.int64)
-    for position in range(len(active)):
-        point = upward(active, view, position)
-        if side[point] != view:
-            receivers[starts[level[point] + 1]] = point
-            starts[level[point] + 1] += 1
-    return receivers, starts
-
-
-@inner
-def _next_receiver(phase: Phase, ranks: Ints, sender: int, nearest: int, farthest: int) -> int:
-    """An open receiver above the sender, of the lowest level in a range; or -1."""
-    slot, stop = integer(phase.current[sender]), phase.starts[max(farthest + 1, 0)]
-    if 0 <= slot < stop and not phase.closed[phase.receivers[slot]]:
-        return phase.receivers[slot]
-    slot = max(slot, phase.starts[nearest] - 1)
-    while True:
-        slot = next_above(phase.tree, ranks, sender, slot + 1, stop)
-        if slot < 0:
-            return -1
-        if not phase.closed[phase.receivers[slot]]:
-            phase.current[sender], phase.newest[sender] = slot, -1
-            return phase.receivers[slot]
-
-
-@inner
-def _next_sender(
-    phase: Phase, view: int, arcs: Ints, level: Ints, receiver: int, farthest: int
-) -> int:
-    """An open sender that could take back its flow to the receiver; or -1."""
-    while phase.current[receiver] >= 0:
-        arc = phase.current[receiver]
-        sender = arcs[arc, view]
-        if arcs[arc, AMOUNT] > 0 and not phase.closed[sender] and level[sender] <= farthest:
-            return sender
-        phase.current[receiver] = phase.next_in[arc]
-    return -1
+            while end != NONE and nodes[flow.ends[end].far_node].state == AT_HOME:
+                end = integer(flow.ends[end].next)
+            other = integer(NONE if end == NONE else flow.ends[end].far_node)
+        if other == NONE:
+            break
+        if nodes[other].state == FREE:
+            join(forests, other, node, end)
+            continue
+        if flow.pool[0].spare <= nodes[node].depth + nodes[other].depth:
+            return False
+        following = integer(NONE if end == NONE else flow.ends[end].next)
+        if _augment(network, flow, forests, node, other, end):
+            end = following
+        _adopt(network, flow, forests)
+    return True
 
 
 @inner
 def _augment(
-    phase: Phase, view: int, arcs: Ints, used: int, residual: Ints, last: int
-) -> tuple[int, int]:
-    """Send all that the path can carry. Returns the depth that is still good, and ``used``.
+    network: Network, flow: FlowArcs, forests: Forests, node: int, other: int, end: int
+) -> bool:
+    """Send all that can go from root to root through two nodes of different forests.
 
-    The path's points past that depth are open again on exit.
+    If they are away from home, the path takes back flow from their arc, of which ``end`` is an
+    end; this returns whether that arc is used up. On exit, the forests have orphans.
     """
-    path, current, newest = phase.path, phase.current, phase.newest
-    amount = min(residual[path[0]], residual[path[last]])
-    for step in range(1, last, 2):
-        amount = min(amount, arcs[current[path[step]], AMOUNT])
-    residual[path[0]] -= amount
-    residual[path[last]] -= amount
-    depth = last
-    for step in range(last, 0, -2):
-        sender, receiver = path[step - 1], path[step]
-        if newest[sender] < 0:
-            arcs[used, view], arcs[used, 1 - view], arcs[used, AMOUNT] = sender, receiver, 0
-            newest[sender], used = used, used + 1
-        arcs[newest[sender], AMOUNT] += amount
-        if step < last:
-            arcs[current[receiver], AMOUNT] -= amount
-            if arcs[current[receiver], AMOUNT] == 0:
-                depth = step
-    if residual[path[0]] == 0:
-        depth = -1
-    for step in range(depth + 1, last + 1):
-        phase.closed[path[step]] = False
-    return depth, used
+    amount = UNLIMITED if end == NONE else flow.amount[end >> 1]
+    for start in (node, other):
+        amount = min(amount, _capacity_to_root(network, flow, forests, start))
+    for start in (node, other):
+        _send_to_root(network, flow, forests, start, amount)
+    if end != NONE:
+        return take_back(flow, end, amount)
+    send(flow, node, other, amount)
+    return False
+
+
+@inner
+def _capacity_to_root(network: Network, flow: FlowArcs, forests: Forests, node: int) -> int:
+    nodes, capacity = forests.nodes, UNLIMITED
+    while nodes[node].parent != NONE:
+        if nodes[node].state == AT_HOME:
+            capacity = min(capacity, flow.amount[nodes[node].parent_end >> 1])
+        node = integer(nodes[node].parent)
+    return min(capacity, network.residual[node])
+
+
+@inner
+def _send_to_root(
+    network: Network, flow: FlowArcs, forests: Forests, node: int, amount: int
+) -> None:
+    """Augment between a node and its root, and orphan the nodes that this cuts off."""
+    nodes = forests.nodes
+    while nodes[node].parent != NONE:
+        parent = integer(nodes[node].parent)
+        if nodes[node].state == AWAY:
+            send(flow, node, parent, amount)
+        elif take_back(flow, integer(nodes[node].parent_end), amount):
+            orphan(forests, node)
+        node = parent
+    network.residual[node] -= amount
+    if network.residual[node] == 0:
+        orphan(forests, node)
+
+
+@inner
+def _adopt(network: Network, flow: FlowArcs, forests: Forests) -> None:
+    """Give each orphan a parent of less depth in its own forest, or else set it free."""
+    while True:
+        node = take(forests.orphans)
+        if node == NONE:
+            return
+        depth = integer(forests.nodes[node].depth - 1)
+        if forests.nodes[node].state == AT_HOME:
+            parent, end = _parent_by_flow(flow, forests, node, depth)
+        else:
+            parent, end = next_neighbour(network, forests, node, depth, integer(0)), integer(NONE)
+        if parent == NONE:
+            release(forests, node)
+        else:
+            attach(forests, node, parent, end)
+
+
+@inner
+def _parent_by_flow(flow: FlowArcs, forests: Forests, node: int, depth: int) -> tuple[int, int]:
+    """A node away from home, at most so deep, that shares flow with this one; and their arc."""
+    end = integer(flow.first_end[node])
+    while end != NONE:
+        other = integer(flow.ends[end].far_node)
+        if forests.nodes[other].state == AWAY and forests.nodes[other].depth <= depth:
+            return other, end
+        end = integer(flow.ends[end].next)
+    return integer(NONE), end

@@ -1,113 +1,153 @@
 """The flow network of one block of a dominance order.
 
-Dominance is transitive, so the network is bipartite: a point of positive gain may send flow to any
-point of negative gain above it. Those arcs are asked of the search tree, and only the ones that
-carry flow are stored. Upside down the network looks the same, with senders and receivers swapped;
-these are its two views.
+Dominance is transitive, so the network is bipartite: a point of positive gain (a sender) may send
+flow to any point of negative gain above it (a receiver). Those arcs are asked of a search tree,
+and only the ones that carry flow are stored.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from monoopt._utils.arrays import Ints
+from monoopt._utils.arrays import Array, Ints
 from monoopt._utils.compiled import inner, integer, subroutine
-from monoopt.order.tree import delete, next_above, pack
 
-LOW, HIGH, AMOUNT = 0, 1, 2  # the columns of a table of arcs; the first two also name the views
-UNREACHED = -1
+NONE = -1
+
+# Arc a has the ends 2a and 2a + 1. The ends at one node form a doubly linked list.
+END = np.dtype([("far_node", np.int32), ("next", np.int32), ("previous", np.int32)])
+POOL = np.dtype([("spare", np.int64), ("recycled", np.int64)])
 
 
 class Network(NamedTuple):
-    ranks: Ints  # [view, point, column]; negated in the HIGH view
-    side: Ints  # per point, the view in which it sends; -1 if its gain is zero
-    residual: Ints  # per point, the surplus of a sender or the deficit of a receiver
-    level: Ints  # per point, its distance in the latest search
-    first_in: Ints  # per point, the head of its list of incoming arcs
+    """The senders from high to low, and then the receivers from low to high.
+
+    A sender's ranks are negated. So a sender and a receiver are joined by an arc just if either
+    one's ``ranks`` are at least the other's ``negated`` ranks.
+    """
+
+    senders: int  # how many of the nodes are
+    entry: Ints  # per node, its place in the block
+    ranks: Ints  # [node, column], with one more column that is left to `forests`
+    negated: Ints
+    residual: Ints  # per node, the surplus of a sender or the deficit of a receiver
+
+
+class FlowArcs(NamedTuple):
+    """The arcs that carry flow, at most one for each pair of nodes."""
+
+    first_end: Ints  # per node
+    ends: Array  # of `END`
+    amount: Ints  # per arc
+    pool: Array  # one `POOL`: how many arcs are spare, and the first end of those used before
 
 
 @subroutine
 def new_network(ranks: Ints, points: Ints, gain: Ints) -> Network:
-    """The network on these points, numbered afresh, with no flow yet."""
-    size = len(points)
-    views = np.empty((2, size, ranks.shape[1]), np.int32)
-    side, residual = np.empty(size, np.int8), np.empty(size, np.int64)
-    for point in range(size):
-        for column in range(ranks.shape[1]):
-            views[LOW, point, column] = ranks[points[point], column]
-            views[HIGH, point, column] = -ranks[points[point], column]
-        side[point] = LOW if gain[point] > 0 else HIGH if gain[point] < 0 else -1
-        residual[point] = abs(gain[point])
-    return Network(views, side, residual, np.empty(size, np.int32), np.empty(size, np.int32))
+    """The network on those of the points whose gain is not zero."""
+    entry = np.empty(len(points) + 1, np.int64)
+    size = 0
+    for place in range(len(points) - 1, -1, -1):  # without a branch, which would mispredict
+        entry[size] = place
+        size += gain[place] > 0
+    senders = size
+    for place in range(len(points)):
+        entry[size] = place
+        size += gain[place] < 0
+    columns = ranks.shape[1]
+    signed = np.zeros((size, columns + 1), np.int32)
+    negated = np.zeros((size, columns + 1), np.int32)
+    residual = np.empty(size, np.int64)
+    for node in range(size):
+        sign = -1 if node < senders else 1
+        residual[node] = abs(gain[entry[node]])
+        for column in range(columns):
+            signed[node, column] = sign * ranks[points[entry[node]], column]
+            negated[node, column] = -signed[node, column]
+    return Network(senders, entry[:size], signed, negated, residual)
+
+
+@subroutine
+def no_flow(nodes: int, room: int) -> FlowArcs:
+    """An empty store with room for so many arcs."""
+    first_end = np.empty(nodes, np.int32)
+    for node in range(nodes):
+        first_end[node] = NONE
+    pool = np.empty(1, POOL)
+    pool[0].spare, pool[0].recycled = room, NONE
+    return FlowArcs(first_end, np.empty(2 * room, END), np.empty(room, np.int64), pool)
+
+
+@subroutine
+def with_more_room(flow: FlowArcs) -> FlowArcs:
+    """The same arcs, under the same numbers, in a store of twice the size."""
+    room = len(flow.amount)
+    ends, amount = np.empty(4 * room, END), np.empty(2 * room, np.int64)
+    for arc in range(room):
+        amount[arc] = flow.amount[arc]
+    for end in range(2 * room):
+        ends[end] = flow.ends[end]
+    flow.pool[0].spare += room
+    return FlowArcs(flow.first_end, ends, amount, flow.pool)
 
 
 @inner
-def upward(points: Ints, view: int, position: int) -> int:
-    """The point at a position, counting from the bottom of a view."""
-    return points[position if view == LOW else len(points) - 1 - position]
+def send(flow: FlowArcs, node: int, other: int, amount: int) -> None:
+    """Add to the flow between two nodes, on a spare arc if they have none."""
+    ends = flow.ends
+    here, there = flow.first_end[node], flow.first_end[other]
+    while here != NONE and there != NONE:  # in step, so that the shorter list ends the search
+        if ends[here].far_node == other:
+            flow.amount[here >> 1] += amount
+            return
+        if ends[there].far_node == node:
+            flow.amount[there >> 1] += amount
+            return
+        here, there = ends[here].next, ends[there].next
+    pool = flow.pool[0]
+    if pool.recycled == NONE:
+        end = 2 * (len(flow.amount) - pool.spare)
+    else:
+        end = pool.recycled
+        pool.recycled = ends[end].next
+    pool.spare -= 1
+    flow.amount[end >> 1] = amount
+    _link(flow, end, node, other)
+    _link(flow, end ^ 1, other, node)
 
 
-@subroutine
-def list_incoming(network: Network, view: int, active: Ints, arcs: Ints, passes: int) -> Ints:
-    """Chain the arcs with flow by receiver, from ``first_in`` on through the array returned.
-
-    With two ``passes``, those from a sender of a lower level than the receiver's come first.
-    """
-    level, first_in = network.level, network.first_in
-    next_in = np.empty(len(arcs), np.int32)
-    for point in active:
-        first_in[point] = -1
-    for nearer in range(passes):
-        for arc in range(len(arcs)):
-            sender, receiver = arcs[arc, view], arcs[arc, 1 - view]
-            if arcs[arc, AMOUNT] > 0 and (passes > 1 and level[sender] < level[receiver]) == nearer:
-                next_in[arc], first_in[receiver] = first_in[receiver], arc
-    return next_in
-
-
-@subroutine
-def search(network: Network, view: int, active: Ints, arcs: Ints) -> bool:
-    """Breadth first from the senders with a surplus. Returns whether it reaches a deficit.
-
-    On exit, the level of each active point is its distance from those senders, or ``UNREACHED``.
-    """
-    ranks, side, residual, level = (
-        network.ranks[view],
-        network.side,
-        network.residual,
-        network.level,
-    )
-    queue, receivers = np.empty(len(active), np.int64), np.empty(len(active), np.int64)
-    queued = slots = integer(0)
-    for position in range(len(active)):
-        point = upward(active, view, position)
-        level[point] = UNREACHED
-        if side[point] != view:
-            receivers[slots] = point
-            slots += 1
-        elif residual[point] > 0:
-            level[point], queue[queued] = 0, point
-            queued += 1
-    if queued == 0:
+@inner
+def take_back(flow: FlowArcs, end: int, amount: int) -> bool:
+    """Lessen the flow on an arc. If none is left, the arc becomes spare and this returns True."""
+    flow.amount[end >> 1] -= amount
+    if flow.amount[end >> 1] > 0:
         return False
-    tree = pack(ranks, receivers[:slots])
-    next_in = list_incoming(network, view, active, arcs, integer(1))
-    found, done = False, 0
-    while done < queued:
-        sender, slot = queue[done], integer(-1)
-        done += 1
-        while True:
-            slot = next_above(tree, ranks, sender, slot + 1, slots)
-            if slot < 0:
-                break
-            delete(tree, slot)
-            receiver = receivers[slot]
-            level[receiver] = level[sender] + 1
-            found |= residual[receiver] > 0
-            arc = network.first_in[receiver]
-            while arc >= 0:
-                if level[arcs[arc, view]] == UNREACHED:
-                    level[arcs[arc, view]], queue[queued] = level[sender] + 2, arcs[arc, view]
-                    queued += 1
-                arc = next_in[arc]
-    return found
+    _unlink(flow, integer(end))
+    _unlink(flow, integer(end ^ 1))
+    pool = flow.pool[0]
+    flow.ends[end].next = pool.recycled
+    pool.recycled = end
+    pool.spare += 1
+    return True
+
+
+@inner
+def _link(flow: FlowArcs, end: int, node: int, far_node: int) -> None:
+    first = flow.first_end[node]
+    flow.ends[end].far_node = far_node
+    flow.ends[end].previous = NONE
+    flow.ends[end].next = first
+    if first != NONE:
+        flow.ends[first].previous = end
+    flow.first_end[node] = end
+
+
+@inner
+def _unlink(flow: FlowArcs, end: int) -> None:
+    before, after = flow.ends[end].previous, flow.ends[end].next
+    if before == NONE:
+        flow.first_end[flow.ends[end ^ 1].far_node] = after
+    else:
+        flow.ends[before].next = after
+    if after != NONE:
+        flow.ends[after].previous = before

@@ -1,16 +1,26 @@
 """The minimum cut on a dominance order, without listing its arcs.
 
-As in Dinic's algorithm, breadth-first searches alternate with phases that send flow. They take
-turns between the two views of the network, and each drops the points that it did not reach, since
-no later path can pass through them. So the work closes in on the neighbourhood of the cut.
+A greedy pass sends most of the flow, and augmenting paths send the rest.
 """
 
 import numpy as np
 
 from monoopt._utils.arrays import Ints, Mask
 from monoopt._utils.compiled import inner, integer, kernel, subroutine
-from monoopt.order.mincut.augmenting import push
-from monoopt.order.mincut.network import AMOUNT, HIGH, LOW, UNREACHED, Network, new_network, search
+from monoopt.order.mincut.augmenting import maximise
+from monoopt.order.mincut.forests import AT_HOME, FREE, FREE_DEPTH, Forests, plant
+from monoopt.order.mincut.network import (
+    NONE,
+    FlowArcs,
+    Network,
+    new_network,
+    no_flow,
+    send,
+    with_more_room,
+)
+from monoopt.order.tree import delete, next_above, pack
+
+BELOW, ABOVE = integer(-1), integer(1)
 
 
 @kernel
@@ -20,90 +30,99 @@ def cut_blocks(
     starts: Ints,
     gain: Ints,
     visit: Ints,
-    both: bool,
+    with_flow: bool,
     chosen: Mask,
     cancelled: Mask,
 ) -> Ints:
     """Mark each block's smallest best upper set in ``chosen[0]``, its largest in ``chosen[1]``.
 
     On entry, a block's gains add up to less than 2 ** 62 in size, and ``visit`` lists its entries
-    from low to high. If it is ``cancelled``, ``chosen`` is not to be read. Returns the last
-    block's maximum flow, as rows (low entry, high entry, amount).
+    from low to high. If it is ``cancelled``, ``chosen`` is not to be read. If asked, this returns
+    the last block's maximum flow, as rows (low entry, high entry, amount).
     """
-    arcs = np.empty((0, 3), np.int64)
+    sent = np.empty((0, 3), np.int64)
+    query = np.empty((1, ranks.shape[1] + 1), np.int32)
     for block in range(len(starts) - 1):
         start, stop = starts[block], starts[block + 1]
         network = new_network(ranks, points[start:stop], gain[start:stop])
-        everyone, senders = np.empty(stop - start, np.int64), np.empty(stop - start, np.int64)
-        for point in range(stop - start):
-            everyone[point], senders[point] = point, visit[start + point] - start
-        arcs = _maximum_flow(network, everyone, senders, cancelled)
+        flow = _greedy_flow(network, visit[start:stop], start, cancelled)
+        forests = plant(network)
+        while not maximise(network, flow, forests, cancelled):
+            flow = with_more_room(flow)
         if cancelled[0]:
             break
-        # The smallest set is what a surplus reaches; the largest is what reaches no deficit.
-        for view in range(2 if both else 1):
-            search(network, view, everyone, arcs)
-            for point in everyone:
-                reached = network.level[point] != UNREACHED
-                chosen[view, start + point] = reached if view == LOW else not reached
-    return arcs
+        smallest, largest = chosen[0, start:stop], chosen[1, start:stop]
+        _read_cut(network, forests, smallest, largest)
+        for entry in range(stop - start):
+            if gain[start + entry] == 0:
+                row = ranks[points[start + entry]]
+                smallest[entry] = _joined_to_forest(network, forests, row, BELOW, query)
+                largest[entry] = not _joined_to_forest(network, forests, row, ABOVE, query)
+        if with_flow:
+            sent = _list_flow(network, flow)
+    return sent
 
 
 @subroutine
-def _maximum_flow(network: Network, everyone: Ints, senders: Ints, cancelled: Mask) -> Ints:
-    """Send all the flow that can be sent, and return the arcs that carry it."""
-    side, level = network.side, network.level
-    active = np.empty(len(everyone), np.int64)
-    count = integer(0)
-    for point in everyone:  # the first phase is a greedy matching, which needs no search
-        level[point] = 1 - side[point]
-        active[count] = point
-        count += side[point] >= 0
-    arcs = np.empty((2 * count, 3), np.int64)
-    retired = used = integer(0)  # arcs[:retired] join dropped points, arcs[retired:used] the rest
-    view = integer(LOW)
-    while not cancelled[0]:
-        used = retired + push(
-            network, view, active[:count], senders, arcs[retired:], used - retired
-        )
-        if not search(network, view, active[:count], arcs[retired:used]):
-            break
-        view = 1 - view
-        count = _keep_reached(active[:count], level)
-        senders = active[:count]
-        retired, used = _retire(arcs, retired, used, level)
-        if len(arcs) < used + 2 * count:
-            grown = np.empty((used + 3 * count, 3), np.int64)
-            for arc in range(used):
-                for field in range(3):
-                    grown[arc, field] = arcs[arc, field]
-            arcs = grown
-    return arcs[:used]
+def _greedy_flow(network: Network, visit: Ints, offset: int, cancelled: Mask) -> FlowArcs:
+    """From the highest sender down, fill the first receivers above that still have a deficit."""
+    senders, residual = network.senders, network.residual
+    flow = no_flow(len(residual), 2 * len(residual))  # this pass needs at most half of them
+    sender_at = np.empty(len(visit), np.int64)
+    for entry in range(len(visit)):
+        sender_at[entry] = NONE
+    for sender in range(senders):
+        sender_at[network.entry[sender]] = sender
+    receivers = np.empty(len(residual) - senders, np.int64)
+    for slot in range(len(receivers)):
+        receivers[slot] = senders + slot
+    tree = pack(network.ranks, receivers)
+    for position in range(len(visit) - 1, -1, -1):
+        sender, slot = sender_at[visit[position] - offset], integer(0)
+        while sender != NONE and residual[sender] > 0 and not cancelled[0]:
+            slot = next_above(tree, network.negated, sender, slot, len(receivers))
+            if slot == NONE:
+                break
+            receiver = senders + slot
+            amount = min(residual[sender], residual[receiver])
+            if amount > 0:
+                send(flow, sender, receiver, amount)
+            residual[sender] -= amount
+            residual[receiver] -= amount
+            if residual[receiver] == 0:
+                delete(tree, slot)
+    return flow
 
 
 @inner
-def _keep_reached(active: Ints, level: Ints) -> int:
-    """Move the points that the search reached to the front, and count them."""
-    count = 0
-    for point in active:
-        active[count] = point
-        count += level[point] != UNREACHED
-    return count
+def _read_cut(network: Network, forests: Forests, smallest: Mask, largest: Mask) -> None:
+    """The smallest set is what a surplus reaches; the largest is what reaches no deficit."""
+    for node, entry in enumerate(network.entry):
+        state = forests.nodes[node].state
+        with_senders = (state == AT_HOME) == (node < network.senders)
+        smallest[entry] = (state != FREE) & with_senders
+        largest[entry] = (state == FREE) | with_senders
 
 
 @inner
-def _retire(arcs: Ints, retired: int, used: int, level: Ints) -> tuple[int, int]:
-    """Forget the arcs that lost their flow, and move those of dropped points out of the way."""
-    kept = retired
-    for arc in range(retired, used):
-        low, high, amount = arcs[arc, LOW], arcs[arc, HIGH], arcs[arc, AMOUNT]
-        if amount == 0:
-            continue
-        place = kept
-        if level[low] == UNREACHED:
-            for field in range(3):
-                arcs[kept, field] = arcs[retired, field]
-            place, retired = retired, retired + 1
-        arcs[place, LOW], arcs[place, HIGH], arcs[place, AMOUNT] = low, high, amount
-        kept += 1
-    return retired, kept
+def _joined_to_forest(network: Network, forests: Forests, row: Ints, way: int, query: Ints) -> bool:
+    """Whether a sender `BELOW` a point outside the network, or a receiver `ABOVE`, is at home."""
+    for column in range(len(row)):
+        query[0, column] = way * row[column]
+    query[0, -1] = 1 - FREE_DEPTH
+    start, stop = (0, network.senders) if way == BELOW else (network.senders, len(forests.nodes))
+    return next_above(forests.tree, query, integer(0), start, stop) != NONE
+
+
+@subroutine
+def _list_flow(network: Network, flow: FlowArcs) -> Ints:
+    sent = np.empty((len(flow.amount) - flow.pool[0].spare, 3), np.int64)
+    row = 0
+    for sender in range(network.senders):
+        end = flow.first_end[sender]
+        while end != NONE:
+            sent[row, 0] = network.entry[sender]
+            sent[row, 1] = network.entry[flow.ends[end].far_node]
+            sent[row, 2] = flow.amount[end >> 1]
+            row, end = row + 1, flow.ends[end].next
+    return sent
