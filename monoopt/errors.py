@@ -94,7 +94,17 @@ class LimitError(InputError):
 
 
 class InfeasibleError(MonooptError):
-    """No answer satisfies the constraints."""
+    """No answer satisfies the constraints.
+
+    Attributes
+    ----------
+    conflict : list of Pyomo constraints
+        From `solve`, constraints that cannot hold together, none of them needless.
+    """
+
+    @property
+    def conflict(self) -> list[Any]:
+        return []
 
 
 class SolverError(MonooptError):
@@ -106,7 +116,15 @@ class SolverUnavailableError(SolverError):
 
 
 class TimeLimitError(SolverError):
-    """The time limit passed before an optimum was proved."""
+    """The time limit passed before an optimum was proved.
+
+    Attributes
+    ----------
+    solution : object or None
+        The best answer that was found, with its ``bound`` and ``gap``, if there was any.
+    """
+
+    solution: Any = None
 
 
 class UnboundedError(SolverError):

@@ -13,10 +13,10 @@ from pyomo.repn.plugins.lp_writer import LPWriter
 
 from monoopt._utils.atomic import replacing
 from monoopt.errors import InputError
-from monoopt.solvers import Session
 from monoopt.solvers.compiler import Components, compile_model
 from monoopt.solvers.formulation import check_reductions, formulations, integer_columns
 from monoopt.solvers.program import Outcome, Program
+from monoopt.solvers.steps import optimum_with_tangents
 
 LONGEST_NAME = 90  # CBC's limit, less what Pyomo adds to the name of a row
 
@@ -57,7 +57,8 @@ def _writable(listed: Components, quadratic: bool) -> Any:
     copy = listed.copy(integer_columns(listed) & edited)
     copy.model.name = "monoopt"  # it goes into a comment, which other text could close
     if curved:
-        _linearise(copy, program, Session(listed.model).tangents())
+        optimum = optimum_with_tangents(program.with_integers(integer_columns(listed)))
+        _linearise(copy, program, optimum)
     return copy.model
 
 

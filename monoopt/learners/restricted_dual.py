@@ -46,9 +46,8 @@ class Solver:
 
     def solve(self, added: list[tuple[Ints, Floats]]) -> tuple[Floats, float]:
         """The optimal q and beta, with the rules that were ``added`` since the last solve."""
-        if added:
-            self._session.add(*(self._add_rule(self._model, *rule) for rule in added))
-        self._solution = self._session.solve()
+        constraints = [self._add_rule(self._model, *rule) for rule in added]
+        self._solution = self._session.solve(added=constraints, load=False)
         return self._solution.values(self._model.q), self._solution.objective
 
     def rule_weights(self) -> Floats:

@@ -13,12 +13,18 @@ from pyomo.repn import generate_standard_repn
 from scipy.sparse import csr_array
 
 from monoopt._utils.arrays import Mask
-from monoopt.errors import InputError, listing
+from monoopt.errors import InputError, first_few
 from monoopt.solvers.implicit import ImplicitOrder
 from monoopt.solvers.program import ConvexTerms, Program, Rows
 
 _UNDERSTOOD = (pyo.Block, pyo.Constraint, pyo.Objective, pyo.Suffix)
-_ELSEWHERE = "Name a solver that can take it, such as ipopt or scip."
+
+
+class UnsupportedModel(InputError):
+    """A model that is sound, but no `Program`."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"{reason} Name a solver that can take it, such as ipopt or scip.")
 
 
 class Components:
@@ -94,20 +100,20 @@ def active_members(model: Any, kind: Any) -> list[Any]:
     return list(found.values())
 
 
-def compile_model(listed: Components) -> Program:
+def compile_model(components: Components) -> Program:
     """The model as a minimisation over all its variables; a fixed one has equal bounds."""
-    kinds = listed.model.collect_ctypes(active=True)
+    kinds = components.model.collect_ctypes(active=True)
     if foreign := [k for k in kinds if issubclass(k, ActiveComponent) and k not in _UNDERSTOOD]:
-        raise InputError(f"The model holds {listing(k.__name__ for k in foreign)}. {_ELSEWHERE}")
-    for variable in {id(v.domain): v for v in listed.variables}.values():
+        raise UnsupportedModel(f"The model holds {first_few(k.__name__ for k in foreign)}.")
+    for variable in {id(v.domain): v for v in components.variables}.values():
         if not (variable.is_continuous() or variable.is_integer()):
             raise InputError(f"The domain of {variable.name} is no range of reals or of integers.")
-    bounds = [_fixed_bounds(v) if v.fixed else v.bounds for v in listed.variables]
-    objective = _Objective(listed)
-    objective.add(listed.objective.expr, listed.sign)
+    bounds = [_fixed_bounds(v) if v.fixed else v.bounds for v in components.variables]
+    objective = _Objective(components)
+    objective.add(components.objective.expr, components.sign)
     cost, offset, curves = objective.finish()
-    integer = np.array([variable.is_integer() for variable in listed.variables], dtype=bool)
-    rows = compile_rows(listed, listed.constraints)
+    integer = np.array([variable.is_integer() for variable in components.variables], dtype=bool)
+    rows = compile_rows(components, components.constraints)
     return Program(cost, offset, curves, rows, *_limits(bounds), integer)
 
 
@@ -120,8 +126,8 @@ def _fixed_bounds(variable: Any) -> tuple[float, float]:
     return (value, value) if within else (np.inf, -np.inf)
 
 
-def compile_rows(listed: Components, constraints: list[Any]) -> Rows:
-    forms, bounds, column = _Forms(listed), [], listed.column.get
+def compile_rows(components: Components, constraints: list[Any]) -> Rows:
+    forms, bounds, column = _Forms(components), [], components.column.get
     for constraint in constraints:
         relation = constraint.expr
         if relation.__class__ is InequalityExpression:
@@ -134,7 +140,7 @@ def compile_rows(listed: Components, constraints: list[Any]) -> Rows:
                 continue
         lower, body, upper = constraint.to_bounded_expression(evaluate_bounds=True)
         if not forms.append_linear(body):
-            raise InputError(f"The constraint {constraint.name} is not linear. {_ELSEWHERE}")
+            raise UnsupportedModel(f"The constraint {constraint.name} is not linear.")
         bounds.append((lower, upper))
     return Rows(forms.matrix(), *(limit - forms.constants for limit in _limits(bounds)))
 
@@ -147,8 +153,8 @@ def _limits(bounds: list[tuple[Any, Any]]) -> tuple[Any, Any]:
 class _Forms:
     """Linear forms, gathered into a sparse matrix."""
 
-    def __init__(self, listed: Components) -> None:
-        self.listed = listed
+    def __init__(self, components: Components) -> None:
+        self.components = components
         self.starts = [0]
         self.columns: list[int] = []
         self.values: list[float] = []
@@ -164,7 +170,7 @@ class _Forms:
         """Append an expression if it is linear, and say whether it was."""
         form = generate_standard_repn(expression, quadratic=False)
         if form.is_linear():
-            self.append(self.listed.columns(form.linear_vars), form.linear_coefs, form.constant)
+            self.append(self.components.columns(form.linear_vars), form.linear_coefs, form.constant)
         return bool(form.is_linear())
 
     def matrix(self) -> csr_array:
@@ -172,15 +178,15 @@ class _Forms:
         if not (np.isfinite(values).all() and np.isfinite(self.constants).all()):
             raise InputError("The model holds a coefficient that is NaN or infinite.")
         indices = np.array(self.columns, dtype=np.int32), np.array(self.starts, dtype=np.int32)
-        return csr_array((values, *indices), (len(self.constants), len(self.listed.variables)))
+        return csr_array((values, *indices), (len(self.constants), len(self.components.variables)))
 
 
 class _Objective:
     """Sorts the terms of an objective. Squares are not multiplied out, which would cost digits."""
 
-    def __init__(self, listed: Components) -> None:
-        self.listed = listed
-        self.arguments = _Forms(listed)
+    def __init__(self, components: Components) -> None:
+        self.components = components
+        self.arguments = _Forms(components)
         self.weights: list[float] = []
         self.is_log: list[bool] = []
         self.polynomial: list[Any] = []
@@ -218,14 +224,14 @@ class _Objective:
         """The linear costs, the constant and the curves."""
         rest = generate_standard_repn(pyo.quicksum(self.polynomial))
         if rest.nonlinear_expr is not None:
-            raise InputError(
+            raise UnsupportedModel(
                 "The objective must be convex: linear terms, squares of linear terms and negated "
-                f"logarithms of linear terms. {_ELSEWHERE}"
+                "logarithms of linear terms."
             )
         if rest.quadratic_vars:
             self._add_as_squares(rest.quadratic_vars, rest.quadratic_coefs)
-        linear = _Forms(self.listed)
-        linear.append(self.listed.columns(rest.linear_vars), rest.linear_coefs, rest.constant)
+        linear = _Forms(self.components)
+        linear.append(self.components.columns(rest.linear_vars), rest.linear_coefs, rest.constant)
         constants, weights = (
             np.array(self.arguments.constants, float),
             np.array(self.weights, float),
@@ -238,14 +244,14 @@ class _Objective:
     def _add_as_squares(self, pairs: Any, coefficients: Any) -> None:
         """A convex quadratic form is a sum of squares along its eigenvectors."""
         columns, place = np.unique(
-            [self.listed.columns(pair) for pair in pairs], return_inverse=True
+            [self.components.columns(pair) for pair in pairs], return_inverse=True
         )
         form = np.zeros((len(columns), len(columns)))
         np.add.at(form, tuple(place.reshape(-1, 2).T), coefficients)
         weights, directions = np.linalg.eigh((form + form.T) / 2)
         noise = 1e-12 * abs(weights).max()
         if weights.min() < -noise:
-            raise InputError(f"The quadratic objective is not convex. {_ELSEWHERE}")
+            raise UnsupportedModel("The quadratic objective is not convex.")
         for weight, direction in zip(weights, directions.T, strict=True):
             if weight > noise:
                 self.arguments.append(columns[direction != 0], direction[direction != 0], 0)

@@ -1,15 +1,12 @@
 """A model as arrays, which is how the solvers get it, and what they send back."""
 
-import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from monoopt._utils.arrays import Floats, Ints, Mask
-from monoopt.errors import InfeasibleError, SolverError, TimeLimitError, UnboundedError
 
 
 class Rows(NamedTuple):
@@ -19,9 +16,17 @@ class Rows(NamedTuple):
     lower: Floats
     upper: Floats
 
+    @classmethod
+    def stack(cls, parts: Sequence["Rows"]) -> "Rows":
+        matrices, lower, upper = zip(*parts, strict=True)
+        return cls(vstack(matrices, format="csr"), np.concatenate(lower), np.concatenate(upper))
+
+    def take(self, rows: Ints | Mask) -> "Rows":
+        return Rows(self.matrix[rows], self.lower[rows], self.upper[rows])
+
 
 class ConvexTerms(NamedTuple):
-    """Convex terms ``weight * f(matrix @ x + constant)``, where f is -log or else the square."""
+    """The terms ``weight * f(matrix @ x + constant)``, where f is -log or else the square."""
 
     matrix: csr_array
     constant: Floats
@@ -40,9 +45,15 @@ class ConvexTerms(NamedTuple):
         is_log = self.is_log[term]
         return self.weight[term] * np.where(is_log, -1 / np.where(is_log, at, 1), 2 * at)
 
+    def of_one_variable(self) -> tuple[Ints, Ints, Floats]:
+        """The terms that hold a single variable, with its column and its coefficient in each."""
+        terms = np.flatnonzero(np.diff(self.matrix.indptr) == 1)
+        entries = self.matrix.indptr[terms]
+        return terms, self.matrix.indices[entries], self.matrix.data[entries]
+
 
 class Program(NamedTuple):
-    """Minimise ``offset + cost @ x`` plus the curves, within the rows and the bounds."""
+    """Minimise ``offset + cost @ x`` plus the convex terms, within the rows and the bounds."""
 
     cost: Floats
     offset: float
@@ -53,12 +64,18 @@ class Program(NamedTuple):
     integer: Mask
 
     def with_integers(self, integer: Mask) -> "Program":
-        """These variables and no others are integers; GLPK wants their bounds whole too."""
+        """These variables and no others are integers, and their bounds are whole too."""
         if not integer.any():
             return self._replace(integer=integer)
         lower = np.where(integer, np.ceil(self.lower - 1e-9), self.lower)
         upper = np.where(integer, np.floor(self.upper + 1e-9), self.upper)
         return self._replace(lower=lower, upper=upper, integer=integer)
+
+    def relaxed(self) -> "Program":
+        return self._replace(integer=np.zeros_like(self.integer))
+
+    def without_objective(self) -> "Program":
+        return self._replace(cost=np.zeros_like(self.cost), offset=0.0, convex=None)
 
     def objective(self, x: Floats) -> float:
         total = self.offset + self.cost @ x
@@ -67,11 +84,24 @@ class Program(NamedTuple):
             total += self.convex.height(np.arange(len(arguments)), arguments).sum()
         return float(total)
 
+    def gradient(self, x: Floats) -> Floats:
+        if self.convex is None:
+            return self.cost
+        arguments = self.convex.arguments(x)
+        slopes = self.convex.slope(np.arange(len(arguments)), arguments)
+        return np.asarray(self.cost + slopes @ self.convex.matrix)
 
-def spread(values: Floats) -> float:
-    """The size of the largest value over that of the smallest, leaving out zeros."""
-    sizes = abs(values[values != 0])
-    return float(sizes.max() / sizes.min()) if len(sizes) else 1.0
+    def objective_step(self) -> float:
+        """The amount by whose multiples all values of the objective differ, or 0 if none is."""
+        counts = (self.cost != 0) & (self.lower < self.upper)
+        if self.convex is not None or not counts.any() or not self.integer[counts].all():
+            return 0.0
+        costs = abs(self.cost[counts])
+        last_digit = np.ldexp(1.0, np.frexp(costs.max())[1] - 48)
+        multiples = costs / last_digit
+        if (multiples != np.rint(multiples)).any():
+            return 0.0
+        return float(last_digit * np.gcd.reduce(multiples.astype(np.int64)))
 
 
 class Tangents(NamedTuple):
@@ -82,43 +112,51 @@ class Tangents(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """An optimum. ``duals`` has the change of the objective per unit of each row's bound."""
+    """An answer to a `Program`, and a ``bound`` that no answer's objective lies below."""
 
     x: Floats
-    duals: Floats | None
-    gap: float = 0.0
+    objective: float
+    bound: float
+    duals: Floats | None = None  # the change of the objective per unit of each row's bound
+    timed_out: bool = False  # if so, this is the best answer that was found in time
+    integer: bool = False  # whether the optimum of the relaxation would not do
+    negligible: float = 0.0  # the gap of an objective nearer to zero is measured against this
     tangents: Tangents | None = None
 
+    @property
+    def gap(self) -> float:
+        """The distance from the objective to the bound, relative to the objective."""
+        if self.objective <= self.bound:
+            return 0.0
+        size = max(abs(self.objective), self.negligible)
+        return (self.objective - self.bound) / size if 0 < size < np.inf else np.inf
 
-@dataclass(frozen=True)
-class Request:
-    """What the user asked of a solver. The time limit covers every run that it takes."""
 
-    solver: str
-    time_limit: float | None = None
-    options: Mapping[str, Any] = field(default_factory=dict)
-    verbose: bool = False
-    started: float = field(default_factory=time.monotonic)
+def spread(values: Floats) -> float:
+    """The size of the largest value over that of the smallest, leaving out zeros."""
+    sizes = abs(values[values != 0])
+    return float(sizes.max() / sizes.min()) if len(sizes) else 1.0
 
-    def seconds_left(self) -> float | None:
-        """Raises `TimeLimitError` if there are none."""
-        if self.time_limit is None:
-            return None
-        left = self.started + self.time_limit - time.monotonic()
-        if left <= 0:
-            raise self.failure("time limit")
-        return left
 
-    def failure(self, cause: str) -> Exception:
-        """The one error for each cause, whatever the solver calls it."""
-        if cause == "infeasible":
-            return InfeasibleError(
-                "The model is infeasible: its constraints contradict each other."
-            )
-        if cause == "unbounded":
-            return UnboundedError("The model is unbounded: its objective has no best value.")
-        if cause == "time limit":
-            return TimeLimitError(
-                f"{self.solver} reached the time limit before proving an optimum."
-            )
-        return SolverError(f"{self.solver} ended without an optimum: {cause}.")
+def entry_rows(matrix: csr_array) -> Ints:
+    """The row of each stored entry."""
+    return np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))
+
+
+def with_entries(matrix: csr_array, entries: Floats) -> csr_array:
+    """A matrix with other values in the same places. It shares nothing, as SciPy sorts in place."""
+    return csr_array((entries, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
+
+
+def extremes(groups: Ints, values: Floats, count: int) -> tuple[Floats, Floats]:
+    """The smallest and the largest size of a nonzero value in each group; 1 where there is none."""
+    groups, sizes = groups[values != 0], abs(values[values != 0])
+    smallest, largest = np.full(count, np.inf), np.zeros(count)
+    np.minimum.at(smallest, groups, sizes)
+    np.maximum.at(largest, groups, sizes)
+    return np.where(largest > 0, smallest, 1), np.where(largest > 0, largest, 1)
+
+
+def row_extremes(matrix: csr_array) -> tuple[Floats, Floats]:
+    """The sizes of each row's smallest and largest coefficient."""
+    return extremes(entry_rows(matrix), matrix.data, matrix.shape[0])

@@ -1,137 +1,143 @@
-"""Moving a program to where the solvers' fixed tolerances suit it, and its optimum back."""
+"""Moving a program to where the solvers' fixed tolerances suit it, and its answer back."""
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array
 
-from monoopt._utils.arrays import Floats, Ints, Mask
-from monoopt.solvers.program import ConvexTerms, Outcome, Program, Rows, Tangents
-
-COMFORTABLE = 2.0**-6, 2.0**6  # coefficients that need no scaling
+from monoopt._utils.arrays import Floats
+from monoopt.solvers.program import (
+    ConvexTerms,
+    Outcome,
+    Program,
+    Rows,
+    Tangents,
+    entry_rows,
+    row_extremes,
+    with_entries,
+)
+from monoopt.solvers.units import COMFORTABLE, View, midway, targets, typical, variable_units
 
 
 class Scaled:
-    """``program`` is the original in the variables z, where x = shift + scale * z.
+    """``program`` is the ``original`` in the variables z, where x = shift + units * z.
 
-    Its costs, coefficients and bounds are near 1. The targets of its squares lie around 0 with a
-    range of 1, unless ``view`` gives their variables another shift and scale.
+    Its costs, coefficients and bounds lie around 1. A ``view`` sets the shift and the unit of the
+    variables that squares pull towards a target.
     """
 
-    def __init__(self, original: Program, view: tuple[Floats, float] | None = None) -> None:
-        self._original = original
-        size, curves = len(original.cost), original.convex
-        self._shift, self._scale = np.zeros(size), np.ones(size)
-        self._row_units = np.empty(0)
-        offset = original.offset
-        if curves is not None:
-            self._centre_on_targets(curves, view)
-            matrix = curves.matrix @ diags_array(self._scale)
-            self._argument_units = unit = _extremes(matrix)[1]
-            offset -= float(curves.weight @ np.where(curves.is_log, np.log(unit), 0))
-            weight = curves.weight * np.where(curves.is_log, 1, unit**2)
-            constant = curves.arguments(self._shift) / unit
-            curves = ConvexTerms(_divided(matrix, unit), constant, weight, curves.is_log)
-        elif not original.integer.any():
-            self._scale *= _common_size(original)
-        cost = original.cost * self._scale
-        self._unit = _typical(cost if curves is None else curves.weight)
+    def __init__(self, original: Program, view: View | None = None) -> None:
+        self.original = original
+        self.shift, self.units = variable_units(original, view)
+        rows = self._scale_rows(original.rows)
+        cost = original.cost * self.units
+        offset = original.offset + float(original.cost @ self.shift)
+        lower = (original.lower - self.shift) / self.units
+        upper = (original.upper - self.shift) / self.units
+
+        convex = None
+        if original.convex is not None:
+            convex, constant = self._scale_terms(original.convex)
+            offset += constant
+            unit = typical(convex.weight)
+            convex = convex._replace(weight=convex.weight / unit)
+        elif original.integer.any():
+            unit = _integer_objective_unit(cost, original.objective_step())
+        else:
+            unit = typical(cost)
+        self.objective_unit = unit
         self.program = Program(
-            cost=cost / self._unit,
-            offset=float(offset + original.cost @ self._shift) / self._unit,
-            convex=curves and curves._replace(weight=curves.weight / self._unit),
-            rows=self.take_rows(original.rows),
-            lower=(original.lower - self._shift) / self._scale,
-            upper=(original.upper - self._shift) / self._scale,
-            integer=original.integer,
+            cost / unit, offset / unit, convex, rows, lower, upper, original.integer
         )
 
-    def _centre_on_targets(self, curves: ConvexTerms, view: tuple[Floats, float] | None) -> None:
-        single = (np.diff(curves.matrix.indptr) == 1) & ~curves.is_log
-        entries = curves.matrix.indptr[:-1][single]
-        columns, continuous = curves.matrix.indices[entries], ~self._original.integer
-        targets = -curves.constant[single] / curves.matrix.data[entries]
-        self._targets = columns[continuous[columns]], targets[continuous[columns]]
-        if len(targets):
-            # Variables that rows tie to these, such as points without weight, must move with them.
-            moved = _tied_to(columns, self._original.rows) & continuous
-            shift, scale = view or (np.full(len(moved), np.median(targets)), np.ptp(targets) or 1.0)
-            self._shift[moved], self._scale[moved] = shift[moved], scale
+    def restore(self, outcome: Outcome) -> Outcome:
+        """An answer to ``program`` as an answer to the ``original``."""
+        unit, duals, tangents = self.objective_unit, outcome.duals, outcome.tangents
+        if duals is not None:
+            duals = duals * unit / self.row_units
+        if tangents is not None:
+            tangents = Tangents(tangents.term, tangents.at * self._argument_units[tangents.term])
+        return outcome._replace(
+            x=(self.shift + self.units * outcome.x).clip(self.original.lower, self.original.upper),
+            objective=outcome.objective * unit,
+            bound=outcome.bound * unit,
+            negligible=outcome.negligible * unit,
+            duals=duals,
+            tangents=tangents,
+        )
 
-    def closer(self, x: Floats) -> "Scaled | None":
-        """A magnified view around an optimum whose errors are too small for this one to resolve.
+    def magnified(self, x: Floats) -> "Scaled | None":
+        """A closer view around an optimum whose errors are too small for this one to resolve.
 
         One far target is enough to push the differences among the others below the tolerances.
         """
-        columns, targets = self._targets
-        if not targets.any():
+        columns, target = targets(self.original)
+        if not target.any():
             return None
-        scale = self._scale[columns[0]]
-        needed = max(abs(x[columns] - targets).max(), 1e-4 * scale, 1e-8 * abs(targets).max())
-        return Scaled(self._original, (x, needed)) if needed < scale / 100 else None
+        unit = self.units[columns[0]]
+        largest_error = abs(x[columns] - target).max()
+        needed = max(largest_error, 1e-4 * unit, 1e-8 * abs(target).max())
+        return Scaled(self.original, View(x, needed)) if needed < unit / 100 else None
 
-    def take_rows(self, rows: Rows) -> Rows:
-        """Further rows in z, each divided by its typical coefficient."""
+    def __str__(self) -> str:
+        steps = [
+            _describe("variables shifted by", self.shift, 0),
+            _describe("variables divided by", self.units, 1),
+            _describe("constraints divided by", self.row_units, 1),
+            f"objective divided by {self.objective_unit:.3g}" * (self.objective_unit != 1),
+        ]
+        return "scaling: " + ("; ".join(filter(None, steps)) or "none needed")
+
+    def _scale_rows(self, rows: Rows) -> Rows:
+        """The rows in z, each divided by its typical coefficient."""
         matrix, lower, upper = rows
-        if self._shift.any():
-            lower, upper = (limit - matrix @ self._shift for limit in (lower, upper))
-        if (self._scale != 1).any():
-            matrix = matrix @ diags_array(self._scale)
-        units, sizes = np.ones(len(lower)), abs(matrix.data)
-        if sizes.min(initial=1) < COMFORTABLE[0] or sizes.max(initial=1) > COMFORTABLE[1]:
-            units = _midway(*_extremes(matrix))
-            matrix = _divided(matrix, units)
-        self._row_units = np.append(self._row_units, units)
-        return Rows(matrix, lower / units, upper / units)
+        if self.shift.any():
+            at_shift = matrix @ self.shift
+            lower, upper = lower - at_shift, upper - at_shift
+        if (self.units != 1).any():
+            matrix = _times_columns(matrix, self.units)
+        self.row_units = np.ones(len(lower))
+        sizes = abs(matrix.data)
+        if sizes.min(initial=1) < 1 / COMFORTABLE or sizes.max(initial=1) > COMFORTABLE:
+            self.row_units = midway(*row_extremes(matrix))
+            matrix = _over_rows(matrix, self.row_units)
+        return Rows(matrix, lower / self.row_units, upper / self.row_units)
 
-    def restore(self, outcome: Outcome) -> Outcome:
-        x, duals, gap, tangents = outcome
-        return Outcome(
-            self._shift + self._scale * x,
-            None if duals is None else duals * self._unit / self._row_units,
-            gap,
-            tangents and Tangents(tangents.term, tangents.at * self._argument_units[tangents.term]),
-        )
+    def _scale_terms(self, terms: ConvexTerms) -> tuple[ConvexTerms, float]:
+        """The terms in z with a largest coefficient of 1, and the constant that this frees."""
+        matrix = _times_columns(terms.matrix, self.units)
+        self._argument_units = units = row_extremes(matrix)[1]
+        # w (u a)^2 = (w u^2) a^2, and -w log(u a) = -w log(a) - w log(u).
+        weight = terms.weight * np.where(terms.is_log, 1, units**2)
+        freed = -float(terms.weight @ np.where(terms.is_log, np.log(units), 0))
+        constant = terms.arguments(self.shift) / units
+        return ConvexTerms(_over_rows(matrix, units), constant, weight, terms.is_log), freed
 
 
-def _common_size(program: Program) -> float:
-    """The typical bound if all are tiny or all are huge, as the capacities of a flow can be."""
-    sizes = abs(np.concatenate([program.lower, program.upper]))
-    if ((sizes >= COMFORTABLE[0]) & (sizes <= 2**20)).any():
+def _integer_objective_unit(cost: Floats, step: float) -> float:
+    """Small enough that the least difference between two answers stays above the tolerances.
+
+    No dual will tell if a search drops the better of two answers, so costs are made large.
+    """
+    sizes = abs(cost[cost != 0])
+    if not len(sizes):
         return 1.0
-    coefficient = _extremes(program.rows.matrix)[1]
-    sizes = np.concatenate([sizes, *(abs(limit) / coefficient for limit in program.rows[1:])])
-    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
-    return _typical(sizes) if (sizes < COMFORTABLE[0]).all() or (sizes > 2**20).all() else 1.0
+    finest = step or sizes.min()
+    unit = max(step, sizes.max() / 2**17)  # whole costs stay whole, which solvers exploit
+    unit = min(unit, finest * 2**7)
+    unit = max(unit, sizes.max() / 2**36)
+    return float(np.exp2(np.floor(np.log2(unit))))
 
 
-def _tied_to(variables: Ints, rows: Rows) -> Mask:
-    """The variables that a chain of rows with two entries links to any of the given ones."""
-    from scipy.sparse.csgraph import connected_components
-
-    pairs = abs(rows.matrix[np.diff(rows.matrix.indptr) == 2])
-    component = connected_components(pairs.T @ pairs, directed=False)[1]
-    return np.isin(component, component[variables])
+def _times_columns(matrix: csr_array, factors: Floats) -> csr_array:
+    return with_entries(matrix, matrix.data * factors[matrix.indices])
 
 
-def _extremes(matrix: csr_array) -> tuple[Floats, Floats]:
-    """The size of each row's smallest and largest coefficient; 1 for a row that has none."""
-    entries, count = matrix.tocoo(), matrix.shape[0]
-    rows, sizes = entries.row[entries.data != 0], abs(entries.data[entries.data != 0])
-    smallest, largest = np.full(count, np.inf), np.zeros(count)
-    np.minimum.at(smallest, rows, sizes)
-    np.maximum.at(largest, rows, sizes)
-    return np.where(largest > 0, smallest, 1), np.where(largest > 0, largest, 1)
+def _over_rows(matrix: csr_array, divisors: Floats) -> csr_array:
+    return with_entries(matrix, matrix.data / divisors[entry_rows(matrix)])
 
 
-def _divided(matrix: csr_array, units: Floats) -> csr_array:
-    return csr_array(diags_array(1 / units) @ matrix)
-
-
-def _typical(values: Floats) -> float:
-    sizes = abs(values[values != 0])
-    return float(_midway(sizes.min(), sizes.max())) if len(sizes) else 1.0
-
-
-def _midway(smallest: Floats, largest: Floats) -> Floats:
-    """A power of two midway between two sizes on a logarithmic scale, within 2^20 of the larger."""
-    top = np.log2(largest)
-    return np.exp2(np.round(np.maximum((np.log2(smallest) + top) / 2, top - 20)))
+def _describe(what: str, amounts: Floats, neutral: float) -> str:
+    changed = amounts[amounts != neutral]
+    if not len(changed):
+        return ""
+    ends = dict.fromkeys([f"{changed.min():.3g}", f"{changed.max():.3g}"])
+    return f"{len(changed):,} of {len(amounts):,} {what} {' to '.join(ends)}"

@@ -10,8 +10,10 @@ import pyomo.environ as pyo
 from monoopt._utils.arrays import Floats
 from monoopt.errors import InputError, MonooptError, SolverError, first_few
 from monoopt.results import Report
+from monoopt.solvers.checking import LARGEST_GAP
 from monoopt.solvers.compiler import Components
 from monoopt.solvers.formulation import Formulation, formulations, scaling_factors
+from monoopt.solvers.program import Outcome, Program
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,28 +53,26 @@ class Solution(Report):
     def __init__(
         self,
         components: Components,
-        x: Floats,
-        duals: Floats | None,
-        *,
-        objective: float,
+        outcome: Outcome,
         solver: str,
-        bound: float | None = None,
-        gap: float = 0.0,
-        integer: bool = False,
+        program: Program | None,
         relaxed: bool = False,
     ) -> None:
+        sign, duals = components.sign, outcome.duals
         self.model = components.model
-        self.objective = objective
-        self.bound = objective if bound is None else bound
-        self.gap = float(gap)
+        self.objective = float(sign * outcome.objective) + 0.0  # the sum turns -0.0 into 0.0
+        self.bound = float(sign * min(outcome.bound, outcome.objective)) + 0.0
+        self.gap = float(outcome.gap)
         self.solver = solver
-        self.integer = integer
+        self.integer = bool(outcome.integer)
         self.relaxed = relaxed
         self._variables = list(components.variables)
         self._constraints = list(components.constraints)
         self._included = list(components.included)
-        self._x = x.copy()
-        self._duals = None if duals is None else components.sign * duals + 0.0
+        self._sign = sign
+        self._program = program
+        self._x = outcome.x + 0.0
+        self._duals = None if duals is None else sign * duals + 0.0
         self._blocks: list[_Answers] = []
         for block, formulation in formulations(self.model):
             self._read_answers(block, formulation, components)
@@ -159,8 +159,8 @@ class Solution(Report):
             if order is constraint:
                 constraint = block.component(order.local_name)
         members = dict(constraint.items()) if constraint.is_indexed() else {None: constraint}
-        rows = {index: self._row_by_id.get(id(member)) for index, member in members.items()}
-        rows = {index: row for index, row in rows.items() if row is not None}
+        row_of = self._row_by_id
+        rows = {index: row_of[id(row)] for index, row in members.items() if id(row) in row_of}
         if not rows and (not constraint.is_indexed() or any(m.active for m in members.values())):
             raise _not_solved(constraint)
         duals = self._duals[list(rows.values())]
@@ -170,13 +170,24 @@ class Solution(Report):
         return by_index if constraint.is_indexed() else by_index[None]
 
     def load(self) -> None:
-        """Write the values into the model's variables, where ``pyo.value`` finds them."""
+        """Write the values into the model's variables, where ``pyo.value`` finds them.
+
+        If the model has a Suffix named ``dual``, the duals go there.
+        """
         for variable, value in zip(self._variables, self._x.tolist(), strict=True):
             if not variable.fixed:
                 variable.set_value(value, skip_validation=True)
+        suffix = self.model.component("dual")
+        if isinstance(suffix, pyo.Suffix) and suffix.import_enabled():
+            suffix.clear_all_values()
+            if self._duals is not None:
+                duals = zip(self._constraints, self._duals.tolist(), strict=True)
+                suffix.update((row, dual) for row, dual in duals if not np.isnan(dual))
 
     def summary(self) -> dict[str, Any]:
         figures = {"objective": self.objective, "solver": self.solver, "gap": self.gap}
+        if self.gap > LARGEST_GAP:
+            return {**figures, "bound": self.bound}
         return {**figures, "note": INTEGER_NOTE} if self.integer else figures
 
     def to_frame(self) -> "pd.DataFrame":

@@ -1,96 +1,135 @@
 """A separable convex objective on a solver that takes only linear programs.
 
-Each curve is replaced by the highest of some of its tangents, which lies below it. The linear
-optimum is thus a lower bound, and the true objective there an upper bound; tangents are added
-until the two meet.
+Each convex term is replaced by the highest of some of its tangents, which lies below it. The
+linear optimum is thus a lower bound, and the true objective there an upper bound; tangents are
+added until the two meet.
 """
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import block_array, csr_array
 
 from monoopt._utils.arrays import Floats, Mask
-from monoopt.errors import InfeasibleError, SolverError, UnboundedError
-from monoopt.solvers.program import ConvexTerms, Outcome, Program, Request, Rows, Tangents, spread
-from monoopt.solvers.registry import solve_directly
+from monoopt.errors import InfeasibleError, TimeLimitError, UnboundedError
+from monoopt.solvers.backends import Backend
+from monoopt.solvers.checking import APPROXIMATE, LARGEST_GAP
+from monoopt.solvers.integer import solve_integer
+from monoopt.solvers.linear import solve_linear
+from monoopt.solvers.program import ConvexTerms, Outcome, Program, Rows, Tangents, spread
+from monoopt.solvers.request import Request
 
-GAP = 1e-6
-MAX_ROUNDS = 60
+MOST_ROUNDS = 60
 SMALLEST_OBJECTIVE = 1e-5  # per unit of weight: an optimum of 0 has no relative gap
-CLOSEST = 1e-9  # the least distance between two tangents of a curve
+CLOSEST = 1e-9  # the least distance between two tangents of a term
 
 _ON_SQUARES = -1, -0.25, -0.05, 0, 0.05, 0.25, 1
 _ON_LOGS = 1e-4, 0.01, 0.05, 0.15, 0.3, 0.5, 0.75, 1
 
 
-def minimise(program: Program, request: Request) -> Outcome:
-    """Solve a program that has curves to a relative gap of `GAP`."""
-    with suppress(UnboundedError):  # the optimum may lie beyond the outermost tangents
-        return _minimise_within(1e4, program, request)
-    return _minimise_within(1e9, program, request)
+def minimise(program: Program, request: Request, backend: Backend) -> Outcome:
+    """The best answer that tangents give: within the gap, unless they stall or time runs out."""
+    for reach in (1e4, 1e9):
+        with suppress(UnboundedError):  # the optimum may lie beyond the outermost tangents
+            return _minimise_within(reach, program, request, backend)
+    return _minimise_within(1e14, program, request, backend)
 
 
-def _minimise_within(reach: float, program: Program, request: Request) -> Outcome:
-    curves = program.convex
-    assert curves is not None
-    terms, columns = np.arange(len(curves.weight)), len(program.cost)
-    starts = np.where(curves.is_log[:, None], [*_ON_LOGS, reach], [-reach, *_ON_SQUARES, reach])
-    tangents = Tangents(terms.repeat(starts.shape[1]), starts.ravel())
-    centre = curves.is_log.astype(float)
-    for _ in range(MAX_ROUNDS):
-        outcome = solve_directly(_envelope(program, curves, tangents, centre), request)
-        x = outcome.x[:columns].clip(program.lower, program.upper)
-        centre = curves.arguments(x)
-        shortfall = curves.height(terms, centre) - _highest(curves, tangents, centre)
-        objective = program.objective(x)
-        allowed = GAP * max(abs(objective), SMALLEST_OBJECTIVE * np.median(curves.weight))
-        if np.isfinite(objective) and shortfall.sum() <= allowed:
-            duals = None if outcome.duals is None else outcome.duals[: len(program.rows.lower)]
-            return Outcome(x, duals, max(GAP * shortfall.sum() / allowed, 0.0), tangents)
-        worth_cutting = shortfall > (allowed if np.isfinite(allowed) else GAP) / (4 * len(terms))
-        before, tangents = tangents, _refine(curves, tangents, centre, worth_cutting)
-        if len(tangents.at) == len(before.at):
+def _minimise_within(reach: float, program: Program, request: Request, backend: Backend) -> Outcome:
+    terms = program.convex
+    assert terms is not None
+    each = np.arange(len(terms.weight))
+    starts = np.where(terms.is_log[:, None], [*_ON_LOGS, reach], [-reach, *_ON_SQUARES, reach])
+    tangents = Tangents(each.repeat(starts.shape[1]), starts.ravel())
+    arguments = terms.is_log.astype(float)
+    negligible = SMALLEST_OBJECTIVE * float(np.median(terms.weight))
+    best = Outcome(program.lower, np.inf, -np.inf)
+    allowed = np.inf
+
+    for _ in range(MOST_ROUNDS):
+        envelope = _envelope(program, terms, tangents, arguments)
+        try:
+            linear = _solve_envelope(envelope, request, backend, enough=allowed / 4)
+        except TimeLimitError:
+            if np.isinf(best.objective):
+                raise
+            return best._replace(timed_out=True)
+        x = linear.x[: len(program.cost)]
+        arguments, objective = terms.arguments(x), program.objective(x)
+        if objective <= best.objective:
+            best = best._replace(x=x, objective=objective, negligible=negligible)
+        duals = None if linear.duals is None else linear.duals[: len(program.rows.lower)]
+        best = best._replace(bound=max(best.bound, linear.bound), duals=duals, tangents=tangents)
+        request.log(f"{len(tangents.at):,} tangents leave a gap of {best.gap:.1e}")
+
+        allowed_before, allowed = allowed, _allowed_excess(terms, best, request.gap)
+        if best.objective - best.bound <= allowed:
+            return best
+        shortfall = terms.height(each, arguments) - _highest(terms, tangents, arguments)
+        worth_cutting = shortfall > allowed / (4 * len(each))
+        count, tangents = len(tangents.at), _add_tangents(terms, tangents, arguments, worth_cutting)
+        if len(tangents.at) == count and allowed > allowed_before / 2:
             break
-    if not np.isfinite(objective) and spread(curves.weight) > 1 / GAP:
+
+    if np.isfinite(best.objective):
+        return best
+    if spread(terms.weight) > 1 / LARGEST_GAP:
         raise request.failure("with weights this far apart, it cannot tell a probability from 0")
-    if not np.isfinite(objective):
-        raise InfeasibleError("The model is infeasible: it forces a logarithm of zero.")
-    raise SolverError(
-        f"Tangent cuts stalled at a relative gap of {GAP * shortfall.sum() / allowed:.1e}."
-    )
+    raise InfeasibleError("The model is infeasible: it forces a logarithm of zero.")
 
 
-def _highest(curves: ConvexTerms, tangents: Tangents, arguments: Floats) -> Floats:
-    """The height of each curve's highest tangent at its argument."""
+def _solve_envelope(
+    envelope: Program, request: Request, backend: Backend, enough: float
+) -> Outcome:
+    if envelope.integer.any():
+        relaxation = _solve_envelope(envelope.relaxed(), request, backend, enough)
+        request = replace(request, gap=request.gap / 2)
+        return solve_integer(envelope, request, backend, relaxation.bound)
+    tolerance = APPROXIMATE._replace(gap=backend.tolerance.gap)
+    return solve_linear(envelope, request, backend.fresh(), tolerance, enough)
+
+
+def _allowed_excess(terms: ConvexTerms, best: Outcome, gap: float) -> float:
+    """How far the objective may lie above the bound when the rounds end.
+
+    A large constant would make any answer look close, so the terms' own size counts if it is less.
+    """
+    if np.isinf(best.objective):
+        return LARGEST_GAP
+    own_size = float(terms.weight @ np.where(terms.is_log, 1, terms.arguments(best.x) ** 2))
+    size = max(min(abs(best.objective), own_size), best.negligible)
+    return float(max(LARGEST_GAP * size, gap * abs(best.objective), 1e-12 * abs(best.objective)))
+
+
+def _highest(terms: ConvexTerms, tangents: Tangents, arguments: Floats) -> Floats:
+    """The height of each term's highest tangent at its argument."""
     term, at = tangents
-    heights = curves.height(term, at) + curves.slope(term, at) * (arguments[term] - at)
+    heights = terms.height(term, at) + terms.slope(term, at) * (arguments[term] - at)
     return np.maximum.reduceat(heights, term.searchsorted(np.arange(len(arguments))))
 
 
-def _envelope(program: Program, curves: ConvexTerms, tangents: Tangents, centre: Floats) -> Program:
+def _envelope(program: Program, terms: ConvexTerms, tangents: Tangents, centre: Floats) -> Program:
     """The linear program, with a bounded column for the stretch on which each tangent is highest.
 
-    That is far quicker than a row per tangent, and no two rows are nearly parallel.
+    A term's argument is its ``centre`` plus the distance that it travels along each stretch. That
+    is far quicker than a row per tangent, and no two rows are nearly parallel.
     """
     term, at = tangents
-    same, is_log = term[1:] == term[:-1], curves.is_log[term]
-    meet = (at[:-1] + at[1:]) / 2
-    on_log = same & is_log[1:]
-    left, right = at[:-1][on_log], at[1:][on_log]
-    meet[on_log] = left * right * np.log1p((right - left) / left) / (right - left)
-    start, end = np.where(is_log, 0, -np.inf), np.full(len(at), np.inf)
-    start[1:][same] = end[:-1][same] = meet[same]
-    centre = np.where(curves.is_log, centre.clip(0), centre)
+    start, end = _stretches(terms, tangents)
+    centre = np.where(terms.is_log, centre.clip(0), centre)
     origin = centre[term].clip(start, end)
-    stretches = csr_array((-np.ones(len(at)), (term, np.arange(len(at)))))
-    matrix = block_array([[program.rows.matrix, None], [curves.matrix, stretches]], format="csr")
+    distances = csr_array((-np.ones(len(at)), (term, np.arange(len(at)))))
+    matrix = block_array([[program.rows.matrix, None], [terms.matrix, distances]], format="csr")
+    at_centre = centre - terms.constant
     return Program(
-        cost=np.append(program.cost, curves.slope(term, at)),
-        offset=program.offset + _highest(curves, tangents, centre).sum(),
+        cost=np.append(program.cost, terms.slope(term, at)),
+        offset=program.offset + _highest(terms, tangents, centre).sum(),
         convex=None,
         rows=Rows(
-            matrix, *(np.append(side, centre - curves.constant) for side in program.rows[1:])
+            matrix,
+            np.append(program.rows.lower, at_centre),
+            np.append(program.rows.upper, at_centre),
         ),
         lower=np.append(program.lower, start - origin),
         upper=np.append(program.upper, end - origin),
@@ -98,16 +137,35 @@ def _envelope(program: Program, curves: ConvexTerms, tangents: Tangents, centre:
     )
 
 
-def _refine(curves: ConvexTerms, tangents: Tangents, arguments: Floats, wanted: Mask) -> Tangents:
+def _stretches(terms: ConvexTerms, tangents: Tangents) -> tuple[Floats, Floats]:
+    """Where each tangent starts and ends to be the highest of its term."""
+    term, at = tangents
+    is_log = terms.is_log[term]
+    neighbours = term[1:] == term[:-1]
+    # Two tangents of a square meet halfway, and two of a logarithm at this mean.
+    meeting = (at[:-1] + at[1:]) / 2
+    on_log = neighbours & is_log[1:]
+    left, right = at[:-1][on_log], at[1:][on_log]
+    meeting[on_log] = left * right * np.log1p((right - left) / left) / (right - left)
+    start, end = np.where(is_log, 0, -np.inf), np.full(len(at), np.inf)
+    start[1:][neighbours] = end[:-1][neighbours] = meeting[neighbours]
+    return start, end
+
+
+def _add_tangents(
+    terms: ConvexTerms, tangents: Tangents, arguments: Floats, wanted: Mask
+) -> Tangents:
     """Add a tangent at each wanted argument, and one halfway to its neighbour on either side."""
     term, at = tangents
     first = term.searchsorted(np.arange(len(arguments)))
     last = np.append(first[1:], len(term)) - 1
-    arguments = np.where(curves.is_log, np.maximum(arguments, at[first] / 16), arguments)
-    above = first + np.add.reduceat(at < arguments[term], first, dtype=np.int64)
-    neighbours = at[np.array([above - 1, above]).clip(first, last)]
-    new = np.vstack([arguments, (arguments + neighbours) / 2])[:, wanted]
-    term, at = np.append(term, np.tile(wanted.nonzero()[0], 3)), np.append(at, new)
+    arguments = np.where(terms.is_log, np.maximum(arguments, at[first] / 16), arguments)
+    next_up = first + np.add.reduceat(at < arguments[term], first, dtype=np.int64)
+    below, above = at[(next_up - 1).clip(first, last)], at[next_up.clip(first, last)]
+    new = np.vstack([arguments, (arguments + below) / 2, (arguments + above) / 2])
+
+    term = np.append(term, np.tile(np.flatnonzero(wanted), 3))
+    at = np.append(at, new[:, wanted])
     order = np.lexsort([at, term])
     term, at = term[order], at[order]
     distinct = np.append(True, (np.diff(term) > 0) | (np.diff(at) > CLOSEST))

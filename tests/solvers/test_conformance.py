@@ -58,6 +58,33 @@ def solved(model, solver):
 
 
 @reduced_or_not
+@pytest.mark.parametrize("any_solver", ["ipopt", "scip"], indirect=True)
+@pytest.mark.parametrize("name", ["denbosch", "lev"])
+def test_every_model_on_solvers_reached_through_pyomo(name, any_solver, reduce):
+    (X, y, directions), figures = load(name), expected(name)
+    below = dominance(X, list(directions.values()))
+
+    def optimum(factory, figure, **options):
+        model = factory(X, y, directions=directions, reduce=reduce, **options)
+        solution = mo.solve(model, any_solver)
+        assert solution.objective == pytest.approx(figure, rel=1e-5, abs=2e-3)
+        assert solution.gap <= 1e-6
+        if any_solver == "ipopt" and factory is not mo.models.multiclass_mle:
+            check_optimality(model, solution)
+        return solution
+
+    relabellings = [optimum(mo.models.monotone_approximation, figures["absolute"])]
+    flow = optimum(mo.models.max_flow, figures["absolute"])
+    for solution in relabellings + [flow] * (any_solver == "ipopt"):  # SCIP gives no duals
+        assert abs(solution.labels - y).sum() == figures["absolute"]
+        assert is_monotone(solution.labels, below)
+    optimum(mo.models.interval_loss, figures["interval_025"], beta=0.25)
+    optimum(mo.models.multiclass_mle, figures["mle"])
+    exact = mo.isotonic_regression(X, y, directions=directions).objective
+    optimum(mo.models.isotonic_regression, exact)
+
+
+@reduced_or_not
 @pytest.mark.parametrize("name", THESIS)
 def test_linear_models(name, solver, reduce):
     (X, y, directions), figures = load(name), expected(name)

@@ -7,7 +7,8 @@ import pytest
 from brute_force import random_problem
 
 import monoopt as mo
-from monoopt.solvers import Session, dispatch
+from monoopt.solvers import Session
+from monoopt.solvers.backends import highs
 
 
 def chain(y, **options):
@@ -52,22 +53,6 @@ def test_infeasible_and_unbounded(solver):
     model.row = pyo.Constraint(expr=model.x + model.y <= 1)
     with pytest.raises(mo.UnboundedError):
         mo.solve(model, solver)
-
-
-def test_time_limit(solver):
-    rng = np.random.default_rng(0)
-    model = pyo.ConcreteModel()  # a market split problem, which no solver finishes
-    model.x, model.miss = pyo.Var(range(60), within=pyo.Binary), pyo.Var(range(7), bounds=(0, None))
-    shares = rng.integers(1, 100, (7, 60)).tolist()
-    model.split = pyo.Constraint(
-        range(7),
-        rule=lambda m, i: (
-            sum(a * m.x[j] for j, a in enumerate(shares[i])) + m.miss[i] == sum(shares[i]) // 2
-        ),
-    )
-    model.cost = pyo.Objective(expr=sum(model.miss.values()))
-    with pytest.raises(mo.TimeLimitError):
-        mo.solve(model, solver, time_limit=0.5)
 
 
 def test_a_missing_solver_is_never_swapped(monkeypatch):
@@ -190,7 +175,7 @@ def test_a_quadratic_that_was_multiplied_out(solver):
 
 
 def test_a_large_quadratic_goes_by_tangents_on_highs(monkeypatch):
-    monkeypatch.setattr(dispatch, "LARGEST_QP", (1, 1))
+    monkeypatch.setattr(highs, "LARGEST_QP", (1, 1))
     X, y = mo.datasets.table_4_2()
     solution = mo.solve(mo.models.isotonic_regression(X, y), "highs")
     assert 0 < solution.gap <= 1e-6
@@ -221,8 +206,7 @@ def test_a_session_takes_in_new_constraints(solver):
     session = Session(model, solver)
     first = session.solve()
     model.audited = pyo.Constraint(expr=model.label[0] >= 2)
-    session.add(model.audited)
-    second = session.solve()
+    second = session.solve(added=[model.audited])
     assert (first.objective, list(first.labels)) == (1, [0, 0, 0])
     assert (second.objective, list(second.labels)) == (2, [1, 1, 1])
 
@@ -252,8 +236,10 @@ def test_a_solver_name_is_checked_even_with_nothing_to_decide():
 
 
 def test_another_interface_fails_with_a_solver_error():
+    model = two_variables()
+    model.curved = pyo.Constraint(expr=pyo.exp(model.x) <= model.y)
     with pytest.raises(mo.SolverError, match="appsi_highs ended without an optimum"):
-        mo.solve(mo.models.multiclass_mle([0, 1], [1, 0]), "appsi_highs")
+        mo.solve(model, "appsi_highs")
 
 
 def test_an_edited_flow_has_no_labels():

@@ -61,7 +61,6 @@ def test_a_side_constraint_counts_at_any_scale(solver, scale):
     session.solve()
     for edited in (model, later):
         edited.audited = pyo.Constraint(expr=scale * edited.label[0] >= 2 * scale)
-    session.add(later.audited)
     assert mo.solve(model, solver).labels.tolist() == session.solve().labels.tolist() == [1, 1, 1]
 
 
@@ -74,14 +73,13 @@ def test_the_dual_of_a_scaled_row(solver):
     assert (solution.objective * 1e9, solution.dual(model.floor)) == pytest.approx((3, 3e4))
 
 
-def test_a_large_coefficient_never_gets_a_rounding(solver):
+@pytest.mark.parametrize("large", [1e5, 1e8, 1e11])
+def test_a_large_coefficient_never_gets_a_rounding(integer_solver, large):
     model = chain()
     model.amount = pyo.Var(bounds=(1, None))
-    model.switch = pyo.Constraint(expr=model.amount <= 1e5 * model.d[0, 2])
-    try:
-        assert mo.solve(model, solver).labels.tolist() == [1, 1, 1]
-    except mo.SolverError:
-        assert solver == "glpk"
+    model.switch = pyo.Constraint(expr=model.amount <= large * model.d[0, 2])
+    solution = mo.solve(model, integer_solver)
+    assert (solution.labels.tolist(), solution.objective, solution.gap) == ([1, 1, 1], 2, 0)
 
 
 @pytest.mark.parametrize("heavy", [10, 1e4, 1e7])

@@ -1,0 +1,149 @@
+"""Checking an answer against the unscaled program: is it feasible, and what do its duals prove?"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from monoopt._utils.arrays import Floats, Mask
+from monoopt.errors import Advice, LimitError
+from monoopt.solvers.program import Outcome, Program, row_extremes, with_entries
+from monoopt.solvers.scaling import Scaled
+
+ROUNDING = 1e-13  # what arithmetic loses of a sum, relative to its terms
+ACCURACY = 1e-9  # what a solver may lose of a continuous value, relative to that value
+LARGEST_GAP = 1e-6  # past this, a continuous program is not solved
+WIDEST_COSTS = 1e12
+WIDEST_WEIGHTS = 1e5
+WIDEST_INTEGER_ROW = 1e6
+
+
+class Tolerance(NamedTuple):
+    """What passes for zero: in a variable's unit, in a reduced cost, and as a relative gap."""
+
+    value: float
+    reduced_cost: float
+    gap: float
+
+
+VERTEX = Tolerance(1e-12, 1e-13, 1e-12)  # a simplex method's answer solves a linear system
+APPROXIMATE = Tolerance(1e-7, 1e-8, LARGEST_GAP)  # other methods only approach theirs
+
+
+def broken_rows(program: Program, x: Floats, units: Floats, tolerance: Tolerance) -> Mask:
+    """The rows that x misses by more than the errors of its values can explain."""
+    matrix, lower, upper = program.rows
+    level = matrix @ x
+    miss = abs(level - level.clip(lower, upper))
+    broken = np.asarray(miss != 0)
+    if not broken.any():
+        return broken
+    error = abs(x) * np.where(program.integer, ROUNDING, max(ACCURACY, tolerance.value))
+    broken = ~(miss <= with_entries(matrix, abs(matrix.data)) @ error)
+    if broken.any():
+        # Values near zero have errors too, but a large coefficient must not excuse a miss.
+        least_error = np.where(program.integer, ACCURACY, tolerance.value * units)
+        suspects = matrix[broken]
+        errors = with_entries(suspects, suspects.data * least_error[suspects.indices])
+        smallest = np.where(np.diff(suspects.indptr) > 0, row_extremes(errors)[0], ROUNDING)
+        broken[broken] = ~(miss[broken] <= smallest)
+    return np.asarray(broken)
+
+
+def checked(scaled: Scaled, answer: Outcome, tolerance: Tolerance) -> Outcome | None:
+    """A solver's answer to a scaled continuous program, restored, with the bound that it proves.
+
+    It is None if the answer is not feasible. Without duals, the bound is the solver's own.
+    """
+    program, outcome = scaled.original, scaled.restore(answer)
+    x = outcome.x
+    if not np.isfinite(x).all() or broken_rows(program, x, scaled.units, tolerance).any():
+        return None
+    objective = program.objective(x)
+    if not np.isfinite(objective):
+        return None
+
+    duals = outcome.duals
+    if duals is None or not np.isfinite(duals).all():
+        duals = None
+        excess = max(objective, outcome.objective) - outcome.bound
+        rounding = ACCURACY * float(abs(program.gradient(x)) @ abs(x) + abs(program.offset))
+    else:
+        duals = _with_valid_signs(program, duals)
+        excess, rounding = _duality_gap(scaled, x, duals, tolerance)
+    negligible = 1e-3 * scaled.objective_unit
+    if excess <= rounding + VERTEX.gap * max(abs(objective), negligible):
+        excess = 0.0
+    return outcome._replace(
+        objective=objective, bound=objective - excess, duals=duals, negligible=negligible
+    )
+
+
+def _with_valid_signs(program: Program, duals: Floats) -> Floats:
+    """A dual is positive only against a lower bound, and negative only against an upper one."""
+    _, lower, upper = program.rows
+    return np.where(np.isfinite(np.where(duals > 0, lower, upper)), duals, 0.0)
+
+
+def _duality_gap(
+    scaled: Scaled, x: Floats, duals: Floats, tolerance: Tolerance
+) -> tuple[float, float]:
+    """How far the objective at x lies above the Lagrangian bound, and how much of that is noise.
+
+    It is summed from the failures of complementary slackness, in which nothing cancels.
+    """
+    program = scaled.original
+    matrix, lower, upper = program.rows
+    level = matrix @ x
+    pressed = np.where(duals > 0, lower, np.where(duals < 0, upper, level))
+    from_rows = abs(duals) @ abs(level - pressed)
+
+    gradient = program.gradient(x)
+    reduced_cost = gradient - duals @ matrix
+    terms = abs(gradient) + abs(program.cost) + abs(duals) @ with_entries(matrix, abs(matrix.data))
+    slope = abs(reduced_cost)
+    slope[slope <= ROUNDING / 10 * terms] = 0
+
+    # Each variable could move downhill until its bound, or until its own square turns it back.
+    room = np.where(reduced_cost > 0, x - program.lower, program.upper - x)
+    curvature = _own_curvature(program)
+    if curvature.any():
+        curved = curvature > 0
+        room[curved] = np.minimum(room[curved], slope[curved] / (2 * curvature[curved]))
+    # A slope within the solver's accuracy is no evidence of a better answer far away.
+    noise = ACCURACY * terms + tolerance.reduced_cost * scaled.objective_unit / scaled.units
+    nearby = np.minimum(room, np.maximum(abs(x), scaled.units))
+    room = np.where(slope <= noise, nearby, room)
+    if np.isinf(room).any():
+        return np.inf, 0.0
+    from_variables = (slope - curvature * room) @ room
+    return float(from_rows + from_variables), float(ROUNDING / 10 * (terms @ abs(x)))
+
+
+def _own_curvature(program: Program) -> Floats:
+    """For each variable, the coefficient of x^2 from the squares that hold no other variable."""
+    if program.convex is None:
+        return np.zeros(len(program.cost))
+    terms, columns, coefficients = program.convex.of_one_variable()
+    weight = np.where(program.convex.is_log[terms], 0, program.convex.weight[terms])
+    return np.bincount(columns, weight * coefficients**2, len(program.cost)).astype(float)
+
+
+def check_resolution(program: Program, outcome: Outcome) -> None:
+    """Terms that are lost beside the largest may be there, but must not matter to the optimum."""
+    x, objective = outcome.x, abs(outcome.objective)
+    costs, terms = abs(program.cost), program.convex
+    lost = costs < costs.max(initial=0) / WIDEST_COSTS
+    if costs[lost] @ np.maximum(abs(x[lost]), 1) > LARGEST_GAP * objective:
+        raise too_wide("costs", WIDEST_COSTS)
+    if terms is not None:
+        faint = np.flatnonzero(terms.weight < terms.weight.max() / WIDEST_WEIGHTS)
+        if abs(terms.height(faint, terms.arguments(x)[faint])).sum() > 0.01 * objective:
+            raise too_wide("weights", WIDEST_WEIGHTS)
+
+
+def too_wide(what: str, limit: float) -> LimitError:
+    return LimitError(
+        f"This model's {what} differ by a factor of more than {limit:.0e}, which a general solver "
+        "cannot resolve. ",
+        Advice("python only", 'The one-call functions with solver="mincut" have no such limit.'),
+    )

@@ -1,0 +1,145 @@
+"""Solving a linear program: scale, run, check, and try again another way if the check fails."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import eye_array, hstack
+
+from monoopt._utils.arrays import Floats
+from monoopt.errors import InfeasibleError, SolverError, TimeLimitError, UnboundedError
+from monoopt.solvers.backends import Backend
+from monoopt.solvers.checking import LARGEST_GAP, Tolerance, broken_rows, checked
+from monoopt.solvers.program import Outcome, Program, Rows
+from monoopt.solvers.refinement import refined
+from monoopt.solvers.request import Request, infeasible, unbounded
+from monoopt.solvers.scaling import Scaled
+
+REFINEMENTS = 3
+
+
+def solve_linear(
+    program: Program,
+    request: Request,
+    backend: Backend,
+    tolerance: Tolerance | None = None,
+    enough: float = 0.0,
+) -> Outcome:
+    """The checked optimum, or an answer within ``enough`` of its bound.
+
+    The solver's word that there is no optimum counts for nothing: `InfeasibleError` and
+    `UnboundedError` are raised only on proof.
+    """
+    scaled = Scaled(program)
+    request.log(str(scaled))
+    try:
+        return _best_attempt(scaled, request, backend, tolerance or backend.tolerance, enough)
+    except TimeLimitError:
+        raise
+    except SolverError as error:
+        failure = error
+    request.log("no optimum was found; looking for a proof that there is none")
+    try:
+        if infeasibility_proof(scaled.program, request, backend) is not None:
+            raise infeasible()
+        if _has_downhill_ray(scaled.program, request, backend):
+            raise unbounded()
+    except (TimeLimitError, UnboundedError):
+        raise
+    except SolverError:
+        pass
+    raise failure
+
+
+def _best_attempt(
+    scaled: Scaled, request: Request, backend: Backend, tolerance: Tolerance, enough: float = 0.0
+) -> Outcome:
+    best = None
+    for answer in _attempts(scaled.program, request, backend):
+        outcome = checked(scaled, answer, tolerance)
+        if outcome is None:
+            request.log("the answer breaks a constraint")
+            continue
+        if outcome.gap <= tolerance.gap or outcome.objective - outcome.bound < enough:
+            return outcome
+        request.log(f"the answer is proved only to a gap of {outcome.gap:.1e}")
+        if best is None or outcome.gap < best.gap:
+            best = outcome
+    if best is None:
+        raise request.failure("its answers break the constraints")
+    if best.gap > LARGEST_GAP:
+        raise request.failure(f"its best answer is proved only to a gap of {best.gap:.1e}")
+    return best
+
+
+def _attempts(program: Program, request: Request, backend: Backend) -> Iterator[Outcome]:
+    """Answers from a plain run, from a careful one, and then from refining the last of them."""
+    answer, failures = None, []
+    for attempt in (request, replace(request, careful=True)):
+        try:
+            answer = backend.run(program, attempt)
+        except TimeLimitError:
+            raise
+        except (InfeasibleError, UnboundedError):
+            failures.append(request.failure("it calls the model infeasible or unbounded, unproved"))
+        except SolverError as error:
+            failures.append(error)
+        else:
+            yield answer
+    if answer is None:
+        raise failures[0]
+    with suppress(InfeasibleError, SolverError):
+        for _ in range(REFINEMENTS):
+            request.log("refining the answer")
+            answer = refined(program, answer, request, backend.fresh())
+            yield answer
+    request.seconds_left()
+
+
+def infeasibility_proof(program: Program, request: Request, backend: Backend) -> Outcome | None:
+    """The least total violation of the rows, if that is proved positive.
+
+    The rows whose duals are not zero contradict each other (Farkas's lemma).
+    """
+    matrix, lower, upper = program.rows
+    identity = eye_array(len(lower), format="csc")
+    violations = hstack([identity[:, np.isfinite(lower)], -identity[:, np.isfinite(upper)]])
+    zeros = np.zeros(violations.shape[1])
+    elastic = Program(
+        cost=np.append(np.zeros_like(program.cost), zeros + 1),
+        offset=0.0,
+        convex=None,
+        rows=Rows(hstack([matrix, violations], format="csr"), lower, upper),
+        lower=np.append(program.lower, zeros),
+        upper=np.append(program.upper, zeros + np.inf),
+        integer=np.zeros(len(program.cost) + len(zeros), dtype=bool),
+    )
+    least = _solve_auxiliary(elastic, request, backend)
+    x = least.x[: len(program.cost)]
+    broken = broken_rows(program, x, np.ones(len(x)), backend.tolerance)
+    return least if least.bound > 0 and broken.any() else None
+
+
+def _has_downhill_ray(program: Program, request: Request, backend: Backend) -> bool:
+    """Whether the objective falls in some direction that no bound ever blocks."""
+
+    def blocked(bounds: Floats) -> Floats:
+        return np.where(np.isfinite(bounds), 0.0, bounds)
+
+    matrix, lower, upper = program.rows
+    directions = program._replace(
+        offset=0.0,
+        rows=Rows(matrix, blocked(lower), blocked(upper)),
+        lower=blocked(program.lower).clip(-1, 1),
+        upper=blocked(program.upper).clip(-1, 1),
+    )
+    ray = _solve_auxiliary(directions, request, backend)
+    noise = 100 * backend.tolerance.value * max(float(abs(program.cost) @ abs(ray.x)), 1)
+    return bool(ray.objective < -noise)
+
+
+def _solve_auxiliary(program: Program, request: Request, backend: Backend) -> Outcome:
+    """The optimum of a program that is known to have one."""
+    quietly = replace(request, verbose=False)
+    return _best_attempt(Scaled(program), quietly, backend.fresh(), backend.tolerance)

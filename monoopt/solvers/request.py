@@ -1,0 +1,70 @@
+"""What is asked of a solve, and the errors for not getting it."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from monoopt._utils.parameters import between
+from monoopt.errors import (
+    InfeasibleError,
+    InputError,
+    Parameter,
+    SolverError,
+    TimeLimitError,
+    UnboundedError,
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    """The time limit runs from ``started``, and covers every run of the solver."""
+
+    solver: str
+    time_limit: float | None = None
+    gap: float = 0.0
+    options: Mapping[str, Any] = field(default_factory=dict)
+    verbose: bool = False
+    careful: bool = False  # a second attempt, for which the solver should put accuracy first
+    started: float = field(default_factory=time.monotonic)
+
+    def __post_init__(self) -> None:
+        if self.time_limit is not None:
+            between("time_limit", self.time_limit, 0, np.inf)
+        if not isinstance(self.gap, Real) or not 0 <= float(self.gap) < 1:
+            raise InputError(
+                Parameter("gap"), f" must be from 0 to below 1 (0.01 is 1%), not {self.gap!r}."
+            )
+        if not isinstance(self.options, Mapping):
+            kind = type(self.options).__name__
+            raise InputError(Parameter("options"), f" must map names to values, not be {kind}.")
+
+    def seconds_left(self) -> float | None:
+        """Raises `TimeLimitError` if there are none."""
+        if self.time_limit is None:
+            return None
+        left = self.started + self.time_limit - time.monotonic()
+        if left <= 0:
+            raise self.out_of_time()
+        return left
+
+    def log(self, text: str) -> None:
+        if self.verbose:
+            print(f"monoopt: {text}", flush=True)
+
+    def out_of_time(self) -> TimeLimitError:
+        return TimeLimitError(f"{self.solver} reached the time limit before it found an answer.")
+
+    def failure(self, cause: str) -> SolverError:
+        return SolverError(f"{self.solver} ended without an optimum: {cause}.")
+
+
+def infeasible() -> InfeasibleError:
+    return InfeasibleError("The model is infeasible: its constraints contradict each other.")
+
+
+def unbounded() -> UnboundedError:
+    return UnboundedError("The model is unbounded: its objective has no best value.")
