@@ -6,6 +6,7 @@ where pandas came in.
 
 import html
 from dataclasses import dataclass, fields
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -74,6 +75,25 @@ class Relabelling(Result):
     ambiguous: Any
     changed: Any
     _sample: Any  # the `ClassSample` that was relabelled
+
+    def to_html(self, path: str | PathLike[str] | None = None, *, cases: int = 100) -> str:
+        """A page to hand on, with the decisions that must change and a counter-example for each.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            A file to write the page to.
+        cases : int, default 100
+            How many of the changed rows to show, the most doubtful first.
+
+        Returns
+        -------
+        str
+            One self-contained HTML page, which names the rows by their index.
+        """
+        from monoopt.export.report import deliver, relabelling_page
+
+        return deliver(relabelling_page(self, cases), path)
 
     def summary(self) -> dict[str, Any]:
         return {

@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -140,6 +141,25 @@ class Audit(Report):
             table["label"] = _pick(plain["label"], np.where(sample.stray, -1, range(len(other))))
         return table.take(np.argsort(-self._conflicts, stable=True))
 
+    def to_html(self, path: str | PathLike[str] | None = None, *, cases: int = 100) -> str:
+        """A page to hand on, with the decisions that must change and a counter-example for each.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            A file to write the page to.
+        cases : int, default 100
+            How many of the changed rows to show, the most doubtful first.
+
+        Returns
+        -------
+        str
+            One self-contained HTML page, which names the rows by their index.
+        """
+        from monoopt.export.report import audit_page, deliver
+
+        return deliver(audit_page(self, cases), path)
+
     @property
     def _inconsistent(self) -> Mask:
         return self._conflicts > 0
@@ -158,12 +178,17 @@ class Audit(Report):
         )
 
     @cached_property
-    def _changes(self) -> Ints:
+    def _optima(self) -> Bounds:
+        """Each row's least and greatest label in a cheapest relabelling under absolute loss."""
         sample = self._sample
         if not self._inconsistent.any():
-            return np.zeros_like(sample.labels)
-        optima = linear_labels(sample, sample.labels, 0.5, MINCUT)
-        least, greatest = (end[sample.point] for end in optima)
+            return Bounds(sample.labels, sample.labels)
+        least, greatest = linear_labels(sample, sample.labels, 0.5, MINCUT)
+        return Bounds(least[sample.point], greatest[sample.point])
+
+    @cached_property
+    def _changes(self) -> Ints:
+        sample, (least, greatest) = self._sample, self._optima
         forced = (sample.labels < least) | (sample.labels > greatest)
         return np.where(forced, 2, least < greatest) * self._inconsistent
 
@@ -202,7 +227,10 @@ def audit(
     0          2      1      2  forced
     1          1      1      2    none
     """
-    sample = read_ranked(X, y, directions, classes, sample_weight)
+    return audit_of(read_ranked(X, y, directions, classes, sample_weight))
+
+
+def audit_of(sample: ClassSample) -> Audit:
     ranks_of(sample.order)  # refuses a graph before any work
     labels, counted = sample.labels, sample.weights > 0
     narrow = np.min_scalar_type(-len(sample.classes))  # these are held while memory peaks

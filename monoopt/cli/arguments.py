@@ -85,6 +85,8 @@ _USAGE = {"predict": "MODEL FILE [options]", "solvers": "[--json]"}
 def _relabel(parser: argparse.ArgumentParser) -> None:
     _add_problem(parser)
     _add_output(parser, _OUTPUT)
+    _add_report(parser, "the decisions that must change")
+    _add_id(parser)
     _add_loss(parser)
     parser.add_argument(
         "--solver", default="auto", help="mincut (the default), networkx, highs, glpk or cbc"
@@ -102,6 +104,8 @@ def _relabel(parser: argparse.ArgumentParser) -> None:
 def _audit(parser: argparse.ArgumentParser) -> None:
     _add_problem(parser)
     _add_output(parser, _OUTPUT)
+    _add_report(parser, "the decisions that must change")
+    _add_id(parser)
     parser.add_argument(
         "--top", type=_at_least(0), default=10, metavar="N", help="rows to list (default: 10)"
     )
@@ -110,6 +114,8 @@ def _audit(parser: argparse.ArgumentParser) -> None:
 def _fit(parser: argparse.ArgumentParser) -> None:
     _add_problem(parser)
     _add_output(parser, "save the model, as a .json file")
+    _add_report(parser, "the effect of each column")
+    _add_id(parser)
     parser.add_argument("--learner", choices=LEARNERS, default="rules", help="default: rules")
     parser.add_argument(
         "--cv", type=_at_least(2), metavar="FOLDS", help="also cross-validate the error"
@@ -120,6 +126,7 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help="a model saved by monoopt fit")
     parser.add_argument("file", type=Path, metavar="FILE", help=_FILE)
     _add_output(parser, f"{_OUTPUT} (default: print the predictions)")
+    _add_id(parser)
     parser.add_argument(
         "--probabilities", action="store_true", help="add the probability of each class"
     )
@@ -207,6 +214,16 @@ def _add_loss(parser: argparse.ArgumentParser) -> None:
 
 def _add_output(parser: argparse.ArgumentParser, meaning: str) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="OUT", help=meaning)
+
+
+def _add_report(parser: argparse.ArgumentParser, content: str) -> None:
+    parser.add_argument(
+        "--report", type=Path, metavar="OUT.html", help=f"write a page that shows {content}"
+    )
+
+
+def _add_id(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--id", metavar="COL", help="the column whose values name the rows")
 
 
 def _at_least(least: int) -> Callable[[str], int]:

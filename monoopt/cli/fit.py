@@ -1,6 +1,7 @@
 """``monoopt fit``"""
 
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,11 +12,13 @@ import monoopt as mo
 from monoopt._utils.compiled import timed
 from monoopt.cli.arguments import LEARNERS
 from monoopt.cli.problem import Problem, read_problem
+from monoopt.cli.report import check_report, write_report
 from monoopt.cli.terminal import (
     Answer,
     aligned,
     on_terminal,
     records,
+    shown,
     working,
 )
 from monoopt.errors import InputError
@@ -39,6 +42,7 @@ def run(arguments: Namespace) -> Answer:
         )
     if arguments.output:
         check_destination(arguments.output, problem.sheet.sources)
+    check_report(arguments, problem)
     weights = np.ones(len(problem.y)) if problem.weights is None else problem.weights
     if (arguments.cv or 0) > (rows := np.count_nonzero(weights)):
         raise InputError(f"--cv {arguments.cv} asks for more folds than the {rows} rows.")
@@ -60,6 +64,12 @@ def run(arguments: Namespace) -> Answer:
         figures[name] = {"mean_absolute_error": mean, "error_rate": rate}
         lines[f"{name.replace('_', '-')} error"] = f"{mean:.3f} classes; {rate:.1%} of rows wrong"
     figures["seconds"], lines["time"] = round(seconds, 3), f"{seconds:.2f} s"
+    if arguments.report:
+        from monoopt.export.report import model_page
+
+        measured = {name: shown(lines[name]) for name in lines if name not in ("learner", "time")}
+        write_report(arguments, "Model", partial(model_page, model, figures=measured))
+        lines["report"] = arguments.report
     if arguments.output:
         mo.save(model, arguments.output)
         lines["written"] = arguments.output

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 import monoopt as mo
-from monoopt.cli.source import Quantity, open_file, read_lines
+from monoopt.cli.source import Quantity, open_file, read_ids, read_lines
 from monoopt.cli.terminal import Answer, aligned, working
 from monoopt.data import Column, Schema
 from monoopt.errors import InputError
@@ -26,7 +26,7 @@ def run(arguments: Namespace) -> Answer:
         sheet = open_file(arguments, list(map(str, schema.names)) if schema.named else [])
         sheet.sources.append(arguments.model)
         write = arguments.output and table_writer(sheet, arguments.output)
-        X = _table_for(schema, sheet)
+        X, ids = _table_for(schema, sheet), read_ids(arguments, sheet)
     with working(f"predicting {len(X):,} rows"):
         new = {"predicted": model.predict(X)}
         if arguments.probabilities:
@@ -34,7 +34,8 @@ def run(arguments: Namespace) -> Answer:
             new |= {f"probability_{label}": of[label] for label in model.ordered_classes_}
     if write:
         return Answer({"rows": len(X)}, aligned({"rows": len(X), "written": write(new)}))
-    columns: dict[str, Any] = {sheet.unit: sheet.lines, **new}
+    names = {} if ids is None else {"id": ids.fillna("").to_numpy()}
+    columns: dict[str, Any] = {sheet.unit: sheet.lines, **names, **new}
     if arguments.json:
         return Answer({"rows": len(X)} | {name: columns[name].tolist() for name in columns}, "")
     header = csv_fields(pd.Series(list(columns)))

@@ -9,7 +9,7 @@ import pandas as pd
 
 import monoopt as mo
 from monoopt._utils.arrays import Floats
-from monoopt.cli.source import Quantity, open_file, read_lines
+from monoopt.cli.source import Quantity, open_file, read_ids, read_lines
 from monoopt.cli.targets import quantile_classes, rising_target, whole_if_possible
 from monoopt.cli.terminal import shown, working
 from monoopt.data.declarations import ordered_list
@@ -33,6 +33,7 @@ class Problem:
     directions: dict[str, int]
     weights: Floats | None
     cuts: list[Any] | None  # with --quantiles, the highest value of each class but the best
+    ids: pd.Series | None  # with --id
 
     @property
     def keywords(self) -> dict[str, Any]:
@@ -73,7 +74,7 @@ def read_problem(arguments: Namespace, as_numbers: bool = False) -> Problem:
         readers: dict[int, Reader] = {} if weight is None else {weight: Quantity()}
         readers |= {place: _reader(sheet, place, orders, way) for place, way in directions.items()}
         readers[target] = _reader(sheet, target, orders, 1, "--classes")
-        columns = read_lines(sheet, readers)
+        columns, ids = read_lines(sheet, readers), read_ids(arguments, sheet)
     arguments.wording.columns = {"y": sheet.names[target], "sample_weight": weight_name}
     if empty := [column.name for column in columns.values() if column.isna().all()]:
         raise InputError(f"Column {empty[0]!r} has no values.")
@@ -84,7 +85,7 @@ def read_problem(arguments: Namespace, as_numbers: bool = False) -> Problem:
     as_declared = sheet.names[target] == sheet.declared.target and target not in orders
     y = rising_target(y, sheet.declared.target_direction if as_declared else 1, as_numbers)
     X = pd.concat([columns[place] for place in directions], axis="columns")
-    return Problem(sheet, X, y, dict(zip(X, directions.values(), strict=True)), weights, cuts)
+    return Problem(sheet, X, y, dict(zip(X, directions.values(), strict=True)), weights, cuts, ids)
 
 
 def loss_of(arguments: Namespace) -> Any:

@@ -1,11 +1,13 @@
 """``monoopt relabel``"""
 
 from argparse import Namespace
+from functools import partial
 from typing import Any
 
 import monoopt as mo
 from monoopt._utils.compiled import timed
 from monoopt.cli.problem import Problem, loss_of, read_problem
+from monoopt.cli.report import CASES, check_report, row_names, write_report
 from monoopt.cli.source import read_lines
 from monoopt.cli.terminal import Answer, aligned, share, working
 from monoopt.files.writing import table_writer
@@ -15,6 +17,7 @@ from monoopt.reduction import bounds_of
 def run(arguments: Namespace) -> Answer:
     loss, problem = loss_of(arguments), read_problem(arguments)
     write = arguments.output and table_writer(problem.sheet, arguments.output)
+    check_report(arguments, problem)
     X, y, rows = problem.X, problem.y, len(problem.y)
     options = {
         "loss": loss,
@@ -43,6 +46,12 @@ def run(arguments: Namespace) -> Answer:
             f"{y.name}_changed": result.changed,
         }
         lines["written"] = write(problem.with_classes(new))
+    if arguments.report:
+        from monoopt.export.report import relabelling_page
+
+        page = partial(relabelling_page, result, CASES, row_name=row_names(problem))
+        write_report(arguments, "Relabelling", page)
+        lines["report"] = arguments.report
     return Answer(figures | {"seconds": round(seconds, 3)}, aligned(lines))
 
 

@@ -38,7 +38,8 @@ def open_file(arguments: Namespace, wanted: Sequence[str]) -> Sheet:
     """The file or the example, in whose lines all messages then name rows."""
     options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
     if arguments.file:
-        sheet = open_sheet(arguments.file, wanted, options)
+        identifier = vars(arguments).get("id")
+        sheet = open_sheet(arguments.file, [*wanted, identifier] if identifier else wanted, options)
     else:
         X, y = getattr(mo.datasets, arguments.example)()
         sheet = Sheet.of_frame(X.join(y), Options())
@@ -55,3 +56,13 @@ def read_lines(sheet: Sheet, readers: Mapping[int, Reader]) -> dict[int, pd.Seri
     index = pd.Index(sheet.lines, name=sheet.unit)
     read = read_columns(sheet, readers, numeric)
     return {place: column.set_axis(index) for place, column in read.items()}
+
+
+def read_ids(arguments: Namespace, sheet: Sheet) -> pd.Series | None:
+    """The column that ``--id`` names, as it is written."""
+    if not vars(arguments).get("id"):
+        return None
+    place = sheet.place(arguments.id)
+    (cells,) = sheet.cells([place])
+    ids = StoredColumn(sheet, sheet.names[place], cells, missing={""}).text()
+    return ids.set_axis(sheet.lines).rename(sheet.names[place])

@@ -35,6 +35,7 @@ class Sample:
     weights: Floats
     index: Any  # the pandas index to answer on, or None
     nodes: list[Any] | None = field(default=None, kw_only=True)  # if X was a graph
+    target: Any = field(default=None, kw_only=True)  # the name of y, if it has one
 
     @cached_property
     def _merged(self) -> tuple[Order, Ints]:
@@ -243,7 +244,7 @@ def _read(X: Any, y: Any, directions: Directions, sample_weight: Any) -> tuple[S
         weights = read_weights(sample_weight, len(cells[0].values))
         columns = {f"X[{name!r}]": X[name] for name in X} if isinstance(X, Mapping) else {"X": X}
         index = _shared_index(**columns, y=y, sample_weight=sample_weight)
-        return Sample(schema, cells, None, weights, index), y
+        return Sample(schema, cells, None, weights, index, target=getattr(y, "name", None)), y
     if not X.is_directed() or len(X) == 0:
         raise InputError("A graph in place of X must be directed, and must not be empty.")
     if directions is not None:

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Mapping
 from numbers import Integral
+from os import PathLike
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -92,6 +93,24 @@ class MonotoneEstimator(Pickled, BaseEstimator):
             self.__dict__ = before
             raise
         return self
+
+    def to_html(self, path: str | PathLike[str] | None = None) -> str:
+        """A page to hand on, which draws the effect of each column and lists any rules.
+
+        Parameters
+        ----------
+        path : str or path, optional
+            A file to write the page to.
+
+        Returns
+        -------
+        str
+            One self-contained HTML page.
+        """
+        from monoopt.export.report import deliver, model_page
+
+        check_is_fitted(self, "schema_")
+        return deliver(model_page(self), path)
 
     def _read(self, X: Any, y: Any, sample_weight: ArrayLike | None) -> Sample:
         """The training rows that have weight."""

@@ -171,6 +171,23 @@ def test_an_audit_that_could_compare_nothing_says_so_first(run):
     assert run(command).startswith("rows")
 
 
+@pytest.mark.parametrize("command", ["audit", "relabel"])
+def test_a_report_names_rows_by_their_identifiers(run, command):
+    write("t.csv", LOANS.replace("010", "008"))
+    assert "out.html" in run(f"{command} t.csv {OPTIONS} --id ID --report out.html")
+    page = Path("out.html").read_text("utf-8")
+    for expected_text in ["1 of 4 decisions must change", "007: good → bad", "008 (line 3)"]:
+        assert expected_text in page
+    assert "must end in .html" in run(f"{command} t.csv {OPTIONS} --report loans.csv", code=2)
+
+
+def test_audit_names_counter_examples_by_their_identifiers(run):
+    worst = run(f"audit loans.csv {OPTIONS} --id id -o out.csv --json")["worst"][0]
+    assert (worst["id"], worst["counter_id"]) == ("007", "008")
+    written = pd.read_csv("out.csv", dtype=str)["counter_id"].fillna("")
+    assert written.tolist() == ["008", "007", "007", ""]
+
+
 def test_audit_takes_a_models_scores(run):
     write("t.csv", "x,score\n" + "".join(f"{x},{x / 7}\n" for x in range(1500)))
     assert run("audit t.csv --target score --increasing x --json")["quality"] == 1
@@ -221,6 +238,14 @@ def test_fit_prints_rules_and_predict_gives_probabilities(run, houses):
     write("new.csv", "area,built,rooms,zone\n50,2020-01-01,4,01\n")
     assert "'rooms', line 2: '4' is not among" in run("predict model.json new.csv", code=2)
     assert "never overwritten" in run("predict model.json houses.csv -o model.json", code=2)
+
+
+def test_fit_reports_and_predict_names_rows(run, houses):
+    run(f"{FIT} --cv 2 -o model.json --report model.html")
+    page = Path("model.html").read_text("utf-8")
+    assert "area has the largest effect on price" in page
+    assert "Cross-validated error" in page
+    assert run("predict model.json houses.csv --id zone --json")["id"] == houses["zone"].tolist()
 
 
 def test_predict_with_a_model_fitted_on_arrays(run):

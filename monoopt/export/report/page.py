@@ -1,0 +1,75 @@
+"""Filling a template. Everything that comes from the user is escaped, so it stays text."""
+
+import re
+from functools import cache
+from os import PathLike
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from monoopt._utils.atomic import replacing
+from monoopt.data import Cells, Column
+from monoopt.export.text import spelled
+
+MAX_BYTES = 2_000_000
+LONGEST_TEXT = 80  # characters of a name or a value
+
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def render(template: str, items: str, **values: Any) -> str:
+    """The page, with as many of the list ``values[items]`` as fit in `MAX_BYTES`."""
+    while True:
+        page = _environment().get_template(template).render(values)
+        page = _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", page)
+        if len(page.encode()) < MAX_BYTES or not values[items]:
+            return page
+        values[items] = values[items][: len(values[items]) // 2]
+
+
+def deliver(page: str, path: str | PathLike[str] | None) -> str:
+    """Write the page, if there is a path, and return it."""
+    if path is not None:
+        with replacing(path) as scratch:
+            scratch.write_text(page, encoding="utf-8")
+    return page
+
+
+def cell_text(column: Column, cells: Cells, row: int) -> str:
+    """A cell as the user would write it."""
+    if not cells.missing[row]:
+        return spelled(cells.values[row], column)
+    code = 0 if cells.special is None else cells.special[row]
+    return str(column.special[code - 1]) if code else "missing"
+
+
+def _short(value: Any) -> str:
+    text = str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    return (
+        text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 1] + "\N{HORIZONTAL ELLIPSIS}"
+    )
+
+
+def _number(value: float, digits: int = 10) -> str:
+    return f"{float(f'{value:.{digits}g}'):,.15g}" if np.isfinite(value) else str(value)
+
+
+def _percent(share: float) -> str:
+    """Only none is 0%, and only all is 100%."""
+    if 0 < share < 0.0005:
+        return "under 0.1%"
+    return "over 99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(short=_short, number=_number, percent=_percent)
+    return environment
