@@ -4,10 +4,11 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import monoopt as mo
-from monoopt.cli.source import Quantity, open_file, read_ids, read_lines
+from monoopt.cli.source import Quantity, WithCodes, open_file, read_ids, read_lines
 from monoopt.cli.terminal import Answer, aligned, working
 from monoopt.data import Column, Schema
 from monoopt.errors import InputError
@@ -21,6 +22,8 @@ def run(arguments: Namespace) -> Answer:
     model = mo.load(arguments.model)
     if arguments.probabilities and not hasattr(model, "predict_proba"):
         raise InputError(f"A {type(model).__name__} gives no --probabilities.")
+    if arguments.unknown:
+        model.unknown = arguments.unknown
     schema = model.schema_
     with working("reading"):
         sheet = open_file(arguments, list(map(str, schema.names)) if schema.named else [])
@@ -44,21 +47,23 @@ def run(arguments: Namespace) -> Answer:
 
 
 def _table_for(schema: Schema, sheet: Sheet) -> pd.DataFrame:
-    """The model's columns, under the model's names and in its categories."""
-    if schema.named:
-        places = [sheet.place(str(name)) for name in schema.names]
-    elif len(sheet.names) == len(schema.columns):
-        places = list(range(len(sheet.names)))
-    else:
+    """The columns that the model uses, under its names and in its spelling of categories."""
+    if not schema.named and len(sheet.names) != len(schema.columns):
         raise InputError(
             f"The model was fitted on {len(schema.columns)} columns without names, so the file "
             f"must have exactly those, but it has {len(sheet.names)}."
         )
-    columns = read_lines(sheet, dict(zip(places, map(_reader, schema.columns), strict=True)))
-    return pd.DataFrame(dict(zip(schema.names, map(columns.get, places), strict=True)))
+    used = {
+        sheet.place(str(column.name)) if schema.named else position: column
+        for position, column in enumerate(schema.columns)
+        if column.used
+    }
+    read = read_lines(sheet, {place: _reader(column) for place, column in used.items()})
+    table = {column.name: read[place] for place, column in used.items()}
+    return pd.DataFrame({name: table.get(name, np.nan) for name in schema.names}, sheet.lines)
 
 
 def _reader(column: Column) -> Reader:
     if column.categories is None:
-        return Quantity(expected=column.kind)
-    return partial(StoredColumn.among, categories=column.categories, what="the model's categories")
+        return WithCodes(Quantity(expected=column.kind), column.special)
+    return partial(StoredColumn.respelled, values=[*column.categories, *column.special])

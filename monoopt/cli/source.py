@@ -1,9 +1,10 @@
-"""The file that a command names, and its columns."""
+"""The file that a command names, and the ways to read its columns."""
 
 import shlex
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from typing import Any
 
 import pandas as pd
 
@@ -34,6 +35,41 @@ class Quantity:
         raise text_fault(column, self.expected, advice, example)
 
 
+def quantities_or_labels(column: StoredColumn) -> pd.Series:
+    read = quantities(column)
+    return column.labels() if read is None else read
+
+
+@dataclass(frozen=True)
+class WithCodes:
+    """Lets special codes through, and reads the other cells as if they were alone."""
+
+    reader: Reader
+    codes: Sequence[Any]
+
+    def __call__(self, column: StoredColumn) -> pd.Series:
+        if not self.codes:
+            return self.reader(column)
+        column = column.sparing(self.codes)
+        places = column.places_in(self.codes)
+        values = self.reader(column.with_missing({*column.missing, *column.texts[places >= 0]}))
+        if isinstance(values.dtype, pd.CategoricalDtype):
+            new = [code for code in self.codes if code not in values.cat.categories]
+            values = values.cat.add_categories(new)
+        else:
+            values = values.astype(object)
+        codes = column.per_row(pd.Categorical.from_codes(places, pd.Index(self.codes, object)))
+        return values.where(codes.isna(), codes.astype(object))
+
+
+def _reads_numbers(reader: Reader) -> bool:
+    """Whether a column of plain numbers may do without this reader."""
+    if isinstance(reader, WithCodes):
+        has_words = any(isinstance(code, str) for code in reader.codes)
+        return _reads_numbers(reader.reader) and not has_words
+    return isinstance(reader, Quantity) or reader is quantities_or_labels
+
+
 def open_file(arguments: Namespace, wanted: Sequence[str]) -> Sheet:
     """The file or the example, in whose lines all messages then name rows."""
     options = Options(**{field.name: getattr(arguments, field.name) for field in fields(Options)})
@@ -52,7 +88,7 @@ def open_file(arguments: Namespace, wanted: Sequence[str]) -> Sheet:
 
 def read_lines(sheet: Sheet, readers: Mapping[int, Reader]) -> dict[int, pd.Series]:
     """The columns at some places, with the file's line numbers as their index."""
-    numeric = [place for place, reader in readers.items() if isinstance(reader, Quantity)]
+    numeric = [place for place, reader in readers.items() if _reads_numbers(reader)]
     index = pd.Index(sheet.lines, name=sheet.unit)
     read = read_columns(sheet, readers, numeric)
     return {place: column.set_axis(index) for place, column in read.items()}

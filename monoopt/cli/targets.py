@@ -27,7 +27,7 @@ def quantile_classes(
         cuts = np.quantile(values, levels, method="lower")  # the classes of pandas.qcut
     else:
         cuts = np.quantile(values, levels, method="inverted_cdf", weights=weights)
-    # A cut at the highest value would leave the best class empty, so it moves one value down.
+    # A cut at the highest value would leave the last class empty, so it moves one value down.
     if (lower := values[values < values.max()]).size == 0:
         raise InputError(f"Column {y.name!r} has one value only, so it cannot be cut into classes.")
     cuts = np.unique(np.minimum(cuts, lower.max()))

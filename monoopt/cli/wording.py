@@ -8,6 +8,7 @@ from monoopt.errors import Advice, Parameter, Rows
 
 # What to say in place of advice that only suits Python. Other topics keep their words.
 _ADVICE = {
+    "class order": "List them from lowest to highest with --classes.",
     "continuous target": "Cut it into classes, as in --quantiles 4.",
     "implicit order": "monoopt relabel with --solver mincut needs none.",
     "python only": "",

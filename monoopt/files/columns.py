@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from monoopt._utils.arrays import Mask
+from monoopt._utils.arrays import Ints, Mask
 from monoopt.errors import InputError, did_you_mean
 from monoopt.files.notation import DECIMAL_MARKS, fold, number, tidy
 from monoopt.files.sheet import Sheet
@@ -47,21 +47,38 @@ class StoredColumn:
 
     def among(self, categories: Sequence[Any], what: str, ordered: bool = True) -> pd.Series:
         """Each cell as the category that it spells. ``what`` names the categories in messages."""
-        if listed := self.missing & set(map(tidy, categories)):  # NA may be a category
-            column = StoredColumn(self.sheet, self.name, self.stored, self.missing - listed)
-            return column.among(categories, what, ordered)
+        column = self.sparing(categories)
+        places = column.places_in(categories)
+        if (unknown := places < 0).any():
+            hint = did_you_mean(column.texts[unknown.argmax()], categories)
+            raise column.fault(unknown, f"is not among {what}. {hint}")
+        return column.per_row(pd.Categorical.from_codes(places, categories, ordered))
+
+    def respelled(self, values: Sequence[Any]) -> pd.Series:
+        """Each cell as the value that it spells, or else as its own text."""
+        column = self.sparing(values)
+        found = zip(column.places_in(values), column.texts, strict=True)
+        spelled = (text if place < 0 else values[place] for place, text in found)
+        return column.per_row(pd.Categorical(np.fromiter(spelled, dtype=object)))
+
+    def places_in(self, values: Sequence[Any]) -> Ints:
+        """For each distinct cell, the place of the value that it spells, or -1."""
         places = np.full(len(self.texts), -1)
         for spelling in (tidy, fold, _as_number):
-            keys = list(map(spelling, categories))
+            keys = list(map(spelling, values))
             counts = Counter(keys)
             place_of = {key: place for place, key in enumerate(keys) if counts[key] == 1}
-            places[places < 0] = [
-                place_of.get(spelling(text), -1) for text in self.texts[places < 0]
-            ]
-        if (unknown := places < 0).any():
-            hint = did_you_mean(self.texts[unknown.argmax()], categories)
-            raise self.fault(unknown, f"is not among {what}. {hint}")
-        return self.per_row(pd.Categorical.from_codes(places, categories, ordered))
+            left = places < 0
+            places[left] = [place_of.get(spelling(text), -1) for text in self.texts[left]]
+        return places
+
+    def sparing(self, values: Sequence[Any]) -> "StoredColumn":
+        """The column in which these values are not missing: NA may be a category."""
+        return self.with_missing(self.missing - set(map(tidy, values)))
+
+    def with_missing(self, missing: Set[str]) -> "StoredColumn":
+        same = missing == self.missing
+        return self if same else StoredColumn(self.sheet, self.name, self.stored, missing)
 
     def where(self, test: Callable[[str], Any]) -> Mask:
         """The distinct cells whose text passes a test."""

@@ -148,7 +148,7 @@ def read_columns(
 
 
 def reversed_classes(labels: pd.Series) -> pd.Series:
-    """Labels of which the lowest is best, as categories in order from worst to best."""
+    """Labels that count down, as ordered categories from the highest number to the lowest."""
     classes = labels.astype("category").cat
     return classes.reorder_categories(classes.categories[::-1], ordered=True)
 
@@ -197,7 +197,7 @@ def _is_identifier(column: StoredColumn) -> bool:
 
 
 def _declare(table: pd.DataFrame, sheet: Sheet) -> None:
-    """Record the declared roles, and put the classes in order from worst to best."""
+    """Record the declared roles, and put the classes in order from lowest to highest."""
     declared = sheet.declared
     own = {sheet.names[sheet.place(name)]: name for name in table.columns if name}
     directions = {own[name]: way for name, way in declared.directions.items() if name in own}

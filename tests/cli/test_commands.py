@@ -14,9 +14,9 @@ from tables import data_folder, expected
 
 import monoopt as mo
 from monoopt.cli import main, terminal
-from monoopt.cli.arguments import LEARNERS, PROBLEMS
+from monoopt.cli.choices import LEARNERS, PROBLEMS
 
-COMMANDS = ["relabel", "audit", "fit", "predict", "formulate", "solvers"]
+COMMANDS = ["relabel", "audit", "directions", "fit", "predict", "formulate", "solvers"]
 LOANS = """\
 id,income,debt,grade,region,since,weight,rating
 007,10,5,low,None,2021-01-15,1,good
@@ -30,20 +30,9 @@ OPTIONS = (
 )
 
 
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Run a command in a folder that holds loans.csv; gives its JSON, or else its text."""
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture(autouse=True)
+def _loans(run):
     Path("loans.csv").write_text(LOANS)
-
-    def run(command, code=0):
-        assert main(shlex.split(command)) == code, capsys.readouterr().err
-        printed = capsys.readouterr()
-        if "--json" in command:
-            return json.loads(printed.out, parse_constant=pytest.fail)
-        return printed.err if code else printed.out
-
-    return run
 
 
 def write(name, text):
@@ -235,8 +224,6 @@ def test_fit_prints_rules_and_predict_gives_probabilities(run, houses):
     written = pd.read_csv("out.csv")[["probability_high", "probability_low"]]
     np.testing.assert_allclose(written, mo.load("model.json").predict_proba(houses))
     assert first.startswith(f"2,{houses['price'][0]},")
-    write("new.csv", "area,built,rooms,zone\n50,2020-01-01,4,01\n")
-    assert "'rooms', line 2: '4' is not among" in run("predict model.json new.csv", code=2)
     assert "never overwritten" in run("predict model.json houses.csv -o model.json", code=2)
 
 
@@ -323,9 +310,9 @@ def test_errors_are_json_too(run, command, message):
 
 
 def test_a_continuous_target_is_pointed_to_quantiles(run):
-    for command, values in [("relabel", 1001), ("fit", 127)]:
+    for command, values in [("relabel t.csv", 1001), ("fit t.csv --learner more", 127)]:
         write("t.csv", "x,y\n" + "".join(f"{x},{x % values / 7}\n" for x in range(1001)))
-        assert "--quantiles" in run(f"{command} t.csv --target y --increasing x", code=2)
+        assert "--quantiles" in run(f"{command} --target y --increasing x", code=2)
 
 
 def test_other_endings_have_their_own_exit_codes(run, monkeypatch):

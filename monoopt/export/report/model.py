@@ -53,7 +53,10 @@ class Effect(NamedTuple):
 
 
 def model_page(
-    estimator: Any, title: str | None = None, figures: Mapping[str, str] | None = None
+    estimator: Any,
+    title: str | None = None,
+    figures: Mapping[str, str] | None = None,
+    target: str = "y",
 ) -> str:
     """The page of a fitted estimator. ``figures`` are what was measured of it, by name."""
     schema: Schema = estimator.schema_
@@ -66,7 +69,7 @@ def model_page(
         "model.html",
         "effects",
         title=title or "Model",
-        target=rules.target if rules is not None else "y",
+        target=rules.target if rules is not None else target,
         learner=type(estimator).__name__,
         classes=None if classes is None else classes.values.tolist(),
         has_probabilities=rules is not None and rules.link == "logit",

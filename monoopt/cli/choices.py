@@ -1,0 +1,29 @@
+"""What ``--learner`` and ``--problem`` may name. A new one is one line here."""
+
+from typing import NamedTuple
+
+
+class Learner(NamedTuple):
+    """The names, in ``monoopt``, of the estimators for a target of classes and of numbers."""
+
+    classifier: str
+    regressor: str | None = None
+
+
+# An option such as --max-rules reaches each estimator that has a parameter of its name.
+LEARNERS = {
+    "rules": Learner("MonotoneRuleClassifier"),
+    "lprules": Learner("LPRulesClassifier"),
+    "more": Learner("MOREClassifier"),
+    "domlem": Learner("DomLEMClassifier"),
+    "isotonic": Learner("IsotonicClassifier", "IsotonicRegressor"),
+}
+
+# The factories of ``monoopt.models`` that take X and y. Their parameters decide their options.
+PROBLEMS = (
+    "monotone_approximation",
+    "max_flow",
+    "isotonic_regression",
+    "multiclass_mle",
+    "interval_loss",
+)

@@ -1,0 +1,114 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+import monoopt as mo
+from monoopt.cli import fit
+
+
+@pytest.fixture
+def table(run):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"debt": rng.random(600).round(3), "age": rng.integers(20, 80, 600)})
+    table["region"] = rng.choice(["north", "south"], 600)
+    risk = 4 * table["debt"] + ((table["age"] - 50) / 15) ** 2 + 2 * (table["region"] == "south")
+    table["claim"] = (risk + rng.normal(0, 0.3, 600)).clip(lower=0.1).round(3)
+    table["default"] = np.where(risk + rng.logistic(size=600) > 4, "yes", "no")
+    table["weight"] = rng.integers(3, size=600)
+    table.to_csv("t.csv", index=False)
+    return table
+
+
+CLASSES = "t.csv --target default --classes no yes"
+COLUMNS = "--increasing debt --free age region"
+
+
+@pytest.mark.parametrize(
+    ("cells", "options"),
+    [
+        (["-7", "1", "2"], "--increasing x --special x -7"),
+        (["-7.0", "1.5", "2"], "--increasing x --special x=-8,-7"),
+        (["Refused", "1", "2"], "--increasing x --special x refused -7"),
+        (["NA", "", "2"], "--increasing x --special x NA"),
+        (["9999", "2024-01-02", "2024-01-03"], "--increasing x --special x 9999"),
+        (["-7", "low", "high"], "--order x low high --special x -7"),
+        (["-7", "a", "b"], "--free x --special x -7"),
+    ],
+)
+def test_a_special_code_stays_outside_the_order(run, cells, options):
+    rows = zip(cells * 30, [2, 0, 1] * 30, strict=True)
+    Path("t.csv").write_text("x,y\n" + "".join(f"{x},{y}\n" for x, y in rows))
+    assert run(f"relabel t.csv --target y {options} --json")["objective"] == 0
+    run(f"fit t.csv --target y {options} --classes 0 1 2 --learner isotonic -o model.json")
+    assert run("predict model.json t.csv --json")["predicted"] == [2, 0, 1] * 30
+
+
+def test_special_codes_need_a_direction(run, table):
+    assert "no direction" in run(f"fit {CLASSES} --increasing debt --special age 0", code=2)
+
+
+def test_an_unknown_category_is_refused_unless_an_option_says_otherwise(run, table):
+    Path("new.csv").write_text("debt,age,region\n0.5,50,NORTH\n\n0.5,50,east\n")
+    run(f"fit {CLASSES} {COLUMNS} -o model.json")
+    message = run("predict model.json new.csv", code=2)
+    assert "'east', not among its categories, in line 4" in message
+    assert "--unknown average" in message
+    predict = "predict model.json new.csv --probabilities --json"
+    north, east = run(f"{predict} --unknown worst")["probability_yes"]
+    assert north == east
+
+
+def test_directions_prints_options_that_the_other_commands_take(run, table):
+    command = "directions t.csv --target claim --columns debt age region"
+    figures = run(f"{command} --json")
+    assert [column["shape"] for column in figures["columns"]] == ["rising", "bowl", "unordered"]
+    assert figures["options"] == "--increasing debt --free age --unordered region"
+    assert figures["options"] in run(command)
+    run(f"fit {CLASSES} {figures['options']}")
+    every = run("directions t.csv --target claim --weights weight --json")["columns"]
+    assert [column["column"] for column in every] == ["debt", "age", "region", "default"]
+
+
+def test_the_figures_of_classes_are_scikit_learns(run, table):
+    figures = run(f"fit {CLASSES} {COLUMNS} --weights weight --cv 3 -o model.json --json")
+    chance = mo.load("model.json").predict_proba(table)[:, 1]
+    truth, weights = table["default"] == "yes", table["weight"]
+    training, unseen = figures["training"], figures["cross_validated"]
+    assert training["log_loss"] == pytest.approx(
+        metrics.log_loss(truth, chance, sample_weight=weights)
+    )
+    assert training["auc"] == pytest.approx(
+        metrics.roc_auc_score(truth, chance, sample_weight=weights)
+    )
+    assert training["log_loss"] < unseen["log_loss"] < 0.65
+    assert unseen["auc"] > 0.7
+
+
+def test_many_distinct_numbers_are_a_regression(run, table):
+    command = "fit t.csv --target claim --increasing debt --learner isotonic --cv 3 -o model.json"
+    figures, predicted = run(f"{command} --json"), mo.load("model.json").predict(table)
+    assert figures["training"]["r_squared"] == pytest.approx(
+        metrics.r2_score(table["claim"], predicted)
+    )
+    assert figures["training"]["deviance"] == pytest.approx(
+        ((table["claim"] - predicted) ** 2).mean()
+    )
+    assert 0 < figures["cross_validated"]["r_squared"] < figures["training"]["r_squared"]
+    assert "cross-validated R squared" in run(command)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [("--learner domlem --max-rules 3", "--max-rules has no meaning"), ("--loss gamma", "classes")],
+)
+def test_an_option_that_the_learner_lacks_is_refused(run, table, options, message):
+    assert message in run(f"fit {CLASSES} {COLUMNS} {options}", code=2)
+
+
+def test_fit_prints_a_screenful_and_says_how_to_get_the_rest(run, table, monkeypatch):
+    monkeypatch.setattr(fit, "SCREENFUL", 2)
+    assert "more lines: see --all" in run(f"fit {CLASSES} {COLUMNS} -o model.json").splitlines()[2]
+    assert str(mo.load("model.json").rules_) in run(f"fit {CLASSES} {COLUMNS} --all")
