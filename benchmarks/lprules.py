@@ -12,7 +12,7 @@ import monoopt as mo
 
 
 class BareSolver:
-    """The interface of `monoopt.learners.restricted_dual.Solver`, straight on highspy's arrays."""
+    """The interface of `restricted_dual.Solver`, straight on highspy's arrays."""
 
     def __init__(self, dual, solver):
         self.highs = highs = highspy.Highs()
@@ -49,7 +49,7 @@ def main():
         fit = partial(mo.LPRulesClassifier(directions=directions, solver="highs").fit, X, y)
         if not ratios:
             fit()  # imports and compilation
-        with patch("monoopt.learners.lprules.Solver", BareSolver):
+        with patch("monoopt.learners.thesis.lprules.Solver", BareSolver):
             bare, _ = timed(fit)
         ours, model = timed(fit)
         ratios.append(ours / bare)

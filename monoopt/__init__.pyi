@@ -24,6 +24,7 @@ from .estimators.isotonic import IsotonicClassifier as IsotonicClassifier
 from .estimators.isotonic import IsotonicRegressor as IsotonicRegressor
 from .estimators.lprules import LPRulesClassifier as LPRulesClassifier
 from .estimators.monotone_rules import MonotoneRuleClassifier as MonotoneRuleClassifier
+from .estimators.monotone_rules import MonotoneRuleRegressor as MonotoneRuleRegressor
 from .estimators.more import MOREClassifier as MOREClassifier
 from .files import read_table as read_table
 from .functions.hasse import hasse_diagram as hasse_diagram

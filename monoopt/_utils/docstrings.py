@@ -30,6 +30,12 @@ SHARED = {
     "implicit": """implicit : bool, default False
     Whether to hold the order as one component, in place of a constraint for each arc. That suits
     large tables. Only monoopt's own functions can solve or write such a model.""",
+    "penalty": """penalty : float, default 1.0
+    A multiple of the penalty that the data choose. Higher gives fewer and shorter rules.""",
+    "max_rules": """max_rules : int, optional
+    The most rules and ramps, together, that the model may have.""",
+    "max_rounds": """max_rounds : int, default 200
+    The most rounds of new rules. A fit that ends here warns.""",
     "verbose": """verbose : bool, default False
     Whether to show progress.""",
 }

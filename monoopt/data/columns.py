@@ -167,8 +167,6 @@ def _describe(name: Hashable, vector: Vector, spec: ColumnSpec) -> Column:
     elif vector.kind == "text" and direction == 0:
         # Sorted only so that a model does not depend on the order of the rows.
         categories = tuple(sorted(vector.distinct(), key=str))
-    elif direction == 0:  # DELETE this branch once the rule learners cut free numbers
-        categories = tuple(sorted(vector.distinct()))
     elif vector.kind == "text":
         text_first = sorted(vector.distinct(), key=lambda value: not isinstance(value, str))
         advice = "In directions, list its values in the order in which y rises, or give 0."

@@ -9,28 +9,45 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
+from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import between, check_share, whole_number
-from monoopt.data import Directions
+from monoopt.data import ClassSample, Directions
 from monoopt.errors import InputError
-from monoopt.estimators.rule_classifier import RuleClassifier
-from monoopt.learners.corners import Grid
-from monoopt.learners.domlem import check_work
-from monoopt.learners.encoding import Encoding
-from monoopt.learners.lprules import MAX_COEFFICIENTS, NOISE, coverings, separate
+from monoopt.estimators.rule_models import RuleClassifier
+from monoopt.learners.thesis.covering import check_work
+from monoopt.learners.thesis.grid import Grid, agreed_signs
+from monoopt.learners.thesis.lprules import MAX_COEFFICIENTS, NOISE, coverings, separate
 from monoopt.rules import RuleSet
 
 
+@shared_parameters
 class LPRulesClassifier(RuleClassifier):
     """Linear programming rule ensembles (5.3): relabel, then separate with the greatest margin.
 
-    ``alpha`` is the cost of predicting one class too high, and ``1 - alpha`` of one too low (5.12).
-    ``kappa`` is that of (5.18); it is lowered for any threshold that it keeps from being separated.
-    ``solver`` is as in `solve`. A threshold that needs more than ``max_iter`` solves, or outgrows
-    the LP's size limit, is separated by covering rules instead, with a warning.
+    Parameters
+    ----------
+    directions, classes
+    alpha : float, default 0.5
+        The cost of predicting one class too high; one too low costs ``1 - alpha`` (5.12).
+    kappa : float, default 0.02
+        That of (5.18). It is lowered for any threshold that it keeps from being separated.
+    solver
+    max_iter : int, default 1000
+        A threshold that needs more solves, or outgrows the LP's size limit, is separated by
+        covering rules instead, with a warning.
+    unknown, verbose
 
-    After the fit, ``rules_`` is the model. ``margins_`` has the margin rho of (5.17) for each class
-    but the worst, which is always positive, and ``n_iter_`` the number of solves.
+    Attributes
+    ----------
+    rules_ : RuleSet
+        The model.
+    margins_ : array
+        The margin rho of (5.17) for each class but the lowest, which is always positive.
+    n_iter_ : array
+        The number of solves for each.
 
+    Examples
+    --------
     >>> model = LPRulesClassifier().fit({"rooms": [1, 2, 3, 4]}, [0, 0, 1, 1])
     >>> print(model.rules_)
     if rooms >= 3 then y is at least 1  [weight 0.5, support 2, confidence 100%]
@@ -48,6 +65,7 @@ class LPRulesClassifier(RuleClassifier):
         kappa: float = 0.02,
         solver: str = "auto",
         max_iter: int = 1000,
+        unknown: str = "auto",
         verbose: bool = False,
     ) -> None:
         self.directions = directions
@@ -56,10 +74,11 @@ class LPRulesClassifier(RuleClassifier):
         self.kappa = kappa
         self.solver = solver
         self.max_iter = max_iter
+        self.unknown = unknown
         self.verbose = verbose
 
     def lp_model(self, at_least: Any) -> Any:
-        """The final `models.lpboost_dual` of the threshold "class ``at_least`` or better".
+        """The final `models.lpboost_dual` of the threshold "class ``at_least`` or higher".
 
         Its rows are the lowest points above the threshold and the highest below it, and then the
         mean of the other points of each side. A pickle keeps these models; `save` does not.
@@ -67,18 +86,18 @@ class LPRulesClassifier(RuleClassifier):
         check_is_fitted(self)
         threshold = self._classes.code(at_least)
         if threshold == 0:
-            raise InputError(f"Every row is at least {at_least!r}; name one of the better classes.")
+            raise InputError(f"Every row is at least {at_least!r}; name one of the higher classes.")
         if not hasattr(self, "_duals"):
             raise InputError("A loaded model holds only its rules. Fit it again to see its LPs.")
         return self._duals[threshold - 1].model()
 
-    def _learn(self, encoding: Encoding) -> RuleSet:
+    def _learn(self, sample: ClassSample, target: str) -> RuleSet:
         from monoopt.solvers import choose_solver
 
         alpha, kappa = between("alpha", self.alpha, 0, 1), check_share("kappa", self.kappa)
         max_iter, solver = whole_number("max_iter", self.max_iter), choose_solver(self.solver)
-        grid = Grid(encoding)
-        thresholds = list(grid.agreed_signs(alpha))
+        grid = Grid(sample)
+        thresholds = [signs[grid.row] for signs in agreed_signs(sample, alpha)]
         # Any threshold may end in a covering, and a refusal must not wait for its LPs.
         check_work(grid, (side for signs in thresholds for side in coverings(signs, grid.weights)))
         with self._progress(None, "LP") as progress:
@@ -100,6 +119,6 @@ class LPRulesClassifier(RuleClassifier):
                 ConvergenceWarning,
                 stacklevel=2,
             )
-        rules = grid.rule_set([threshold.votes for threshold in found])
+        rules = grid.rule_set(target, [threshold.votes for threshold in found])
         # Votes that cancel go to the higher class, whatever the solver's rounding.
         return replace(rules, intercepts=rules.intercepts + NOISE)

@@ -3,22 +3,33 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import between, whole_number
-from monoopt.data import Directions
+from monoopt.data import ClassSample, Directions
 from monoopt.estimators.voting import VotingRuleClassifier
-from monoopt.learners.corners import Grid
-from monoopt.learners.encoding import Encoding
-from monoopt.learners.more import MOST_CUTS, boost
+from monoopt.learners.thesis import more
 from monoopt.rules import RuleSet
 
 
+@shared_parameters
 class MOREClassifier(VotingRuleClassifier):
     """Sigmoid-loss monotone rule ensembles (5.4): relabel, boost, and predict by the vote (5.21).
 
-    Each threshold gets up to ``n_rules`` rules of weight ``step``; ``rules_`` lists a rule that was
-    chosen several times once, with their total weight. ``alpha`` is the cost of predicting one
-    class too high, and ``1 - alpha`` of one too low (5.12).
+    ``rules_`` lists a rule that was chosen several times once, with their total weight.
 
+    Parameters
+    ----------
+    directions, classes
+    alpha : float, default 0.5
+        The cost of predicting one class too high; one too low costs ``1 - alpha`` (5.12).
+    n_rules : int, default 50
+        The most rules for each threshold.
+    step : float, default 0.5
+        The weight of each rule.
+    unknown, verbose
+
+    Examples
+    --------
     >>> model = MOREClassifier(n_rules=5).fit({"rooms": [1, 2, 3, 4]}, [0, 0, 1, 1])
     >>> model.rules_.to_frame()[["rule", "weight"]]
                                      rule  weight
@@ -34,6 +45,7 @@ class MOREClassifier(VotingRuleClassifier):
         alpha: float = 0.5,
         n_rules: int = 50,
         step: float = 0.5,
+        unknown: str = "auto",
         verbose: bool = False,
     ) -> None:
         self.directions = directions
@@ -41,14 +53,11 @@ class MOREClassifier(VotingRuleClassifier):
         self.alpha = alpha
         self.n_rules = n_rules
         self.step = step
+        self.unknown = unknown
         self.verbose = verbose
 
-    def _learn(self, encoding: Encoding) -> RuleSet:
+    def _learn(self, sample: ClassSample, target: str) -> RuleSet:
         alpha, step = between("alpha", self.alpha, 0, 1), between("step", self.step, 0, np.inf)
-        rounds, grid = whole_number("n_rules", self.n_rules), Grid(encoding, MOST_CUTS)
+        rounds = whole_number("n_rules", self.n_rules)
         with self._progress(rounds * (len(self._classes) - 1), "rule") as progress:
-            ensembles = [
-                boost(grid, signs, alpha, rounds, step, progress.update)
-                for signs in grid.agreed_signs(alpha)
-            ]
-        return grid.rule_set(ensembles)
+            return more.learn(sample, target, alpha, rounds, step, progress.update)

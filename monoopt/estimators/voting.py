@@ -4,7 +4,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats, Ints
 from monoopt.data import Cells
-from monoopt.estimators.rule_classifier import RuleClassifier
+from monoopt.estimators.rule_models import RuleClassifier
 
 
 class VotingRuleClassifier(RuleClassifier):

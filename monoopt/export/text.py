@@ -49,7 +49,7 @@ def condition_text(condition: Condition, column: Column) -> str:
     elif relation == "in" and not value:
         return f"{name} is {' or '.join(states)}"
     elif not value:
-        test = "has a value" if getattr(column, "special", ()) else "is not missing"
+        test = "has a value" if column.special else "is not missing"
     elif len(value) == 1:
         test = f"{'is' if relation == 'in' else 'is not'} {spelled(value[0], column)}"
     else:

@@ -12,7 +12,7 @@ from monoopt.algorithms.curves import Curve
 from monoopt.algorithms.extension import Extension, Steps
 from monoopt.algorithms.trend import Trend
 from monoopt.data import Axis, Cells, Classes, Column, ColumnSpec, Schema
-from monoopt.learners.restricted_dual import RestrictedDual
+from monoopt.learners.thesis.restricted_dual import RestrictedDual
 from monoopt.losses import LinearLoss
 from monoopt.rules import Condition, Ramp, Rule, RuleSet
 
@@ -56,6 +56,7 @@ ESTIMATORS: dict[str, dict[str, str]] = {
     "IsotonicRegressor": _ESTIMATOR | keys(extension="extension_"),
     "IsotonicClassifier": _CLASSIFIER | keys(extension="extension_"),
     "MonotoneRuleClassifier": _RULES | keys(rounds="n_iter_"),
+    "MonotoneRuleRegressor": _ESTIMATOR | keys(rules="rules_", rounds="n_iter_"),
     "LPRulesClassifier": _RULES | keys(margins="margins_", rounds="n_iter_", duals="_duals"),
     "MOREClassifier": _RULES,
     "DomLEMClassifier": _RULES,

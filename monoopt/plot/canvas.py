@@ -7,6 +7,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Array, Floats
 from monoopt.data import Cells, Column, Schema
+from monoopt.data.vectors import split_columns
 from monoopt.errors import InputError, MonooptError, did_you_mean
 from monoopt.export.text import name_of
 from monoopt.rules.parts import as_floats
@@ -103,6 +104,18 @@ def label_axis(axis: Any, column: Column) -> None:
 
         axis.set_major_locator(locator := dates.AutoDateLocator(maxticks=7, minticks=3))
         axis.set_major_formatter(dates.ConciseDateFormatter(locator))
+
+
+def read_whole(schema: Schema, X: Any) -> tuple[Schema, list[Cells]]:
+    """A table read as a model reads it, but the columns that the model ignores as they are in X."""
+    columns, cells = list(schema.columns), schema.read(X)
+    names, raw = split_columns(X)
+    given = dict(zip(names if names and schema.named else schema.names, raw, strict=True))
+    for j, column in enumerate(columns):
+        if not column.used and column.name in given:
+            alone, (cells[j],) = Schema.infer({column.name: given[column.name]}, 0)
+            columns[j] = alone.columns[0]
+    return Schema(tuple(columns), schema.named), cells
 
 
 def chosen_columns(schema: Schema, columns: Any) -> list[int]:

@@ -66,7 +66,7 @@ def surface(model: Any, X: Any, y: Any = None, *, columns: Any = None, ax: Any =
     if not hasattr(model, "predict"):
         raise InputError(f"surface draws a fitted estimator, not {type(model).__name__}.")
     schema = getattr(model, "schema_", None) or Schema.infer(X, None)[0]
-    cells = schema.read(X)
+    schema, cells = canvas.read_whole(schema, X)
     shown = canvas.chosen_columns(schema, schema.names[:2] if columns is None else columns)
     if len(shown) not in (1, 2) or len(set(shown)) < len(shown):
         raise InputError(f"columns must name one or two different columns, not {columns!r}.")

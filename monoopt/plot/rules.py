@@ -17,7 +17,7 @@ MOST_VALUES = 500  # at which a column's effect is computed
 def effects(model: Any, X: Any, *, columns: Any = None, ax: Any = None) -> list[Any]:
     """Draw how a rule model's score moves with each column, in a panel per column.
 
-    ``model`` is a fitted rule classifier, or its ``rules_``. A curve is the partial dependence:
+    ``model`` is a fitted rule model, or its ``rules_``. A curve is the partial dependence:
     the mean score of the rows of X, over all thresholds, with that column set to each value, less
     their mean score as they are. ``columns`` are by default all that the model uses. ``ax`` holds
     one axes for each, and so does the result.
@@ -25,18 +25,18 @@ def effects(model: Any, X: Any, *, columns: Any = None, ax: Any = None) -> list[
     rules = getattr(model, "rules_", model)
     if not isinstance(rules, RuleSet):
         raise InputError(
-            f"effects draws a fitted rule classifier; this {type(model).__name__} has no rules_."
+            f"effects draws a fitted rule model; this {type(model).__name__} has no rules_."
         )
-    cells = rules.schema.read(X)
+    schema, cells = canvas.read_whole(rules.schema, X)
     used = {test.column for rule in rules for test in rule.conditions}
     shown = sorted(used | {ramp.column for ramp in rules.ramps}) or list(range(len(cells)))
     if columns is not None:
-        shown = canvas.chosen_columns(rules.schema, columns) or shown
+        shown = canvas.chosen_columns(schema, columns) or shown
     panels = canvas.panels(ax, len(shown), (3, 2.8), sharey=True)
     for axes, j in zip(panels, shown, strict=True):
-        column, values = rules.schema.columns[j], _spread(cells[j])
+        column, values = schema.columns[j], _spread(cells[j])
         at, effect = canvas.positions(values), partial_dependence(rules, cells, j, values)
-        if column.direction == 0:
+        if column.grouped:
             axes.bar(at, effect, color=canvas.BLUE)
         else:
             axes.plot(at, effect, color=canvas.BLUE, marker="o" * (len(at) <= 20), markersize=4)

@@ -27,7 +27,10 @@ class Condition:
 
     def holds(self, cells: Cells) -> Mask:
         passed = self._passes(cells.values)
-        return passed | cells.missing if self.missing else passed & ~cells.missing
+        if cells.special is None:
+            return passed | cells.missing if self.missing else passed & ~cells.missing
+        passing_states = [1] * self.missing + [2 + place for place in self.special]
+        return np.where(cells.missing, np.isin(cells.states, passing_states), passed)
 
     def _passes(self, values: Array) -> Mask:
         if self.relation in ("in", "not in"):
@@ -43,7 +46,7 @@ class Condition:
 class Rule:
     """Where all ``conditions`` hold, add ``weight`` to a score if ``upward``, or else subtract it.
 
-    Score k stands for "class k or better", with classes counted from 0. So with ``threshold`` k an
+    Score k stands for "class k or higher", with classes counted from 0. So with ``threshold`` k an
     upward rule concludes "at least class k", and a downward one "at most class k - 1". A rule
     whose threshold is None is shared: it moves every score.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 import numpy as np
 
@@ -15,13 +15,15 @@ from monoopt.rules.parts import Ramp, Rule
 if TYPE_CHECKING:
     import pandas as pd
 
+Link: TypeAlias = Literal["logit", "identity", "log"] | None
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RuleSet(Report):
-    """A score per class but the worst: its ``intercepts`` entry, plus ``rules`` and ``ramps``.
+    """A score per class but the lowest: its ``intercepts`` entry, plus ``rules`` and ``ramps``.
 
     A regression has no ``classes``, one score, and only shared rules. ``link`` says what a score
-    is: the log-odds of "this class or better", the mean, its logarithm, or (None) a vote.
+    is: the log-odds of "this class or higher", the mean, its logarithm, or (None) a vote.
 
     ``print`` reads it aloud, `to_frame` lists it, and iterating gives the rules.
     """
@@ -32,7 +34,7 @@ class RuleSet(Report):
     intercepts: Floats
     rules: tuple[Rule, ...]
     ramps: tuple[Ramp, ...] = ()
-    link: Literal["logit", "identity", "log"] | None = None
+    link: Link = None
 
     def __len__(self) -> int:
         return len(self.rules)

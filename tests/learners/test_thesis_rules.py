@@ -13,9 +13,8 @@ from sklearn.exceptions import ConvergenceWarning
 import monoopt as mo
 from monoopt.data import read_classes
 from monoopt.estimators.voting import highest_vote
-from monoopt.learners import domlem, lprules, pricing
-from monoopt.learners.corners import Corner, Grid
-from monoopt.learners.encoding import Encoding
+from monoopt.learners.thesis import covering, lprules, pricing
+from monoopt.learners.thesis.grid import Grid
 
 pytestmark = pytest.mark.filterwarnings("ignore::monoopt.DirectionWarning")
 
@@ -129,36 +128,62 @@ def test_lprules_separates_real_tables(name, kappa):
     assert np.nanmin(margins(model, X, y, directions=directions)) > 0
 
 
-def grid_of(X, y):
-    return Grid(Encoding(read_classes(X, y)))
+def mixed_grid(seed):
+    """Columns of every kind, with gaps and a special code."""
+    rng = np.random.default_rng(seed)
+    X, directions = rng.choice([0, 1, 2, np.inf, np.nan, -7], (80, 3)), rng.choice([1, -1, 0], 3)
+    table = {"text": rng.choice(["a", "b", "c", None], 80)} | dict(zip("uvw", X.T, strict=True))
+    declared = [0, *(mo.column(int(direction), special=[-7]) for direction in directions)]
+    return Grid(read_classes(table, rng.integers(0, 3, 80), declared)), table, directions
 
 
-def one_step_narrower(grid, corner):
-    for feature, width in enumerate(np.diff(grid.starts)):
-        for cut in range(corner.cuts[feature] + 1, width):
-            cuts = corner.cuts.copy()
-            cuts[feature] = cut
-            yield Corner(corner.upward, cuts)
+@pytest.mark.parametrize("seed", range(8))
+def test_the_codes_have_the_dominance_of_the_table(seed):
+    grid, table, directions = mixed_grid(seed)
+    X, codes = np.column_stack([table[name] for name in "uvw"]), grid.codes[True].T[grid.point]
+    a, b = X[:, None], X[None]
+    in_order = np.select([directions > 0, directions < 0], [a <= b, a >= b], a == b)
+    in_order &= (a == -7) == (b == -7)
+    expected = (in_order | (np.isnan(a) & np.isnan(b))).all(axis=2)
+    expected &= table["text"][:, None] == table["text"]
+    assert ((codes[:, None] <= codes[None]).all(axis=2) == expected).all()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_rule_covers_the_rows_that_its_least_codes_do(seed):
+    grid, rng = mixed_grid(seed)[0], np.random.default_rng(seed)
+    for upward in [True, False] * 20:
+        codes = grid.codes[upward]
+        least = codes[:, rng.integers(grid.size)] * (rng.random(len(codes)) < 0.2)
+        expected = (least <= codes.T).all(axis=1)[grid.point]
+        for rule in grid.rule_set("y", [[(grid.box(upward, least), 1)], []], seed % 2):
+            assert (rule.covers(grid.sample.cells) == expected).all()
+            assert rule.support == expected.sum()
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_rule_search_follows_algorithm_5_4(seed):
-    grid = grid_of(*noisy(seed)[:2])
-    values = np.random.default_rng(seed).normal(size=len(grid.points)) / len(grid.points)
-    path = [grid.everything(bool(seed % 2))]
+def test_rule_growth_follows_algorithm_5_4(seed):
+    grid = Grid(read_classes(*noisy(seed)[:2]))
+    codes, path = grid.codes[bool(seed % 2)], [grid.no_conditions()]
+    values = np.random.default_rng(seed).normal(size=grid.size) / grid.size
 
-    def quality(corner):
-        removed = values[grid.covers(path[-1]) & ~grid.covers(corner)]
+    def covers(least):
+        return (least <= codes.T).all(axis=1)
+
+    def one_step_narrower(least):
+        for feature, width in enumerate(np.diff(grid.starts)):
+            for code in range(least[feature] + 1, width):
+                yield np.where(np.arange(len(least)) == feature, code, least)
+
+    def quality(least):
+        removed = values[covers(path[-1]) & ~covers(least)]
         return -removed[removed < 0].sum() / max(removed[removed > 0].sum(), 1e-12)
 
-    while quality(best := max(one_step_narrower(grid, path[-1]), key=quality, default=path[-1])):
+    while quality(best := max(one_step_narrower(path[-1]), key=quality, default=path[-1])):
         path.append(best)
-    found = grid.everything(path[0].upward)
-    pricing.grow(grid.codes[found.upward], grid.starts, values, found.cuts)
-    edge = values @ grid.covers(found)
-    assert edge == pytest.approx(max(values @ grid.covers(corner) for corner in path))
-    pricing.improve(grid.codes[found.upward], grid.starts, values, found.cuts)
-    assert values @ grid.covers(found) >= edge - 1e-12
+    found = grid.no_conditions()
+    pricing.grow(codes, grid.starts, values, found)
+    assert values @ covers(found) == pytest.approx(max(values @ covers(least) for least in path))
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -241,7 +266,7 @@ def test_monotone_labels_are_reproduced(learner):
 
 @pytest.mark.parametrize("learner", [mo.LPRulesClassifier, mo.DomLEMClassifier])
 def test_a_long_covering_is_foreseen_and_refused(monkeypatch, learner):
-    monkeypatch.setattr(domlem, "MAX_WORK", 10**7)
+    monkeypatch.setattr(covering, "MAX_WORK", 10**7)
     X, y, _ = noisy(0, rows=5000, columns=6, values=100)
     assert len(learner().fit(X, X[:, 0] > 50).rules_) == 2  # as large, but easy
     monkeypatch.setattr(lprules, "Solver", None)  # no LP is solved first

@@ -152,7 +152,7 @@ def test_the_users_text_is_not_read_as_maths():
         (lambda X, y: mo.plot.hasse(range(5001), np.zeros(5001)), "limit is 5,000"),
         (lambda X, y: mo.plot.flow(X), "flow_network"),
         (lambda X, y: mo.plot.sparsity(X), "Pyomo model"),
-        (lambda X, y: mo.plot.effects(mo.MOREClassifier(), X), "fitted rule classifier"),
+        (lambda X, y: mo.plot.effects(mo.MOREClassifier(), X), "fitted rule model"),
         (lambda X, y: mo.plot.surface(mo.IsotonicRegressor().fit(X, y), X, columns="A1"), "'a1'"),
     ],
 )

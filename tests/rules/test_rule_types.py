@@ -4,76 +4,68 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from estimator_contract import DIRECTIONS, houses
 
 import monoopt as mo
 from monoopt.data import read_classes
-from monoopt.learners.encoding import Encoding
+from monoopt.learners.outcomes import Outcomes
+from monoopt.learners.thesis.grid import Grid
 from monoopt.rules import Ramp
 
 
-def encoded(X, y, directions=None, target="y"):
-    return Encoding(read_classes(X, y, directions), target)
+class Maker:
+    """Makes rules by hand, from the least code of some features; see `Grid`."""
 
+    def __init__(self, X, y, directions=None, target="y"):
+        self.grid, self.target = Grid(read_classes(X, y, directions)), target
+        self.outcomes = Outcomes(self.grid, self.grid.sample.labels)
 
-@pytest.mark.parametrize("seed", range(10))
-def test_the_matrix_has_the_dominance_of_the_table(seed):
-    rng = np.random.default_rng(seed)
-    X, directions = rng.choice([0, 1, 2, np.inf, np.nan], (80, 3)), rng.choice([1, -1, 0], 3)
-    matrix = encoded(X, rng.integers(0, 3, 80), directions.tolist()).matrix
-    a, b = X[:, None], X[None]
-    in_order = np.select([directions > 0, directions < 0], [a <= b, a >= b], a == b)
-    expected = (in_order | (np.isnan(a) & np.isnan(b))).all(axis=2)
-    assert ((matrix[:, None] <= matrix[None]).all(axis=2) == expected).all()
+    def rule(self, least_codes, upward, threshold, weight=1, midway=False):
+        box = self.grid.box(upward, np.array(least_codes))
+        return self.outcomes.rule(box, threshold, weight, midway)
 
-
-def test_a_rule_covers_the_rows_that_its_cuts_do():
-    encoding, rng = encoded(*houses(), DIRECTIONS), np.random.default_rng(0)
-    matrix = encoding.matrix
-    for _ in range(400):
-        features, upward = rng.choice(matrix.shape[1], rng.integers(4)), rng.random() < 0.5
-        cuts = matrix[rng.integers(len(matrix)), features] + rng.choice([-0.5, 0, 0.5])
-        passed = matrix[:, features] >= cuts if upward else matrix[:, features] <= cuts
-        rule = encoding.rule(zip(features, cuts, strict=True), upward, 1)
-        assert (rule.covers(encoding.sample.cells) == passed.all(axis=1)).all()
-        assert rule.support == passed.all(axis=1).sum()
+    def rule_set(self, rules, intercepts=None, ramps=()):
+        intercepts = np.zeros(self.outcomes.scores) + (intercepts or 0)
+        return self.outcomes.rule_set(self.target, intercepts, rules, ramps)
 
 
 @pytest.mark.parametrize(
-    ("x", "direction", "cuts", "upward", "text"),
+    ("x", "direction", "least_codes", "upward", "text"),
     [
-        ([1, 2], 1, [(0, 0.5)], True, "x >= 2"),
-        ([1, 2], -1, [(0, 0.5)], True, "x <= 1"),
-        ([5000, 5800], 1, [(0, 0.5)], True, "x >= 5400"),
-        ([5000, 5800], 1, [(0, 1)], True, "x >= 5800"),
-        ([0.1234, 0.2789], 1, [(0, 0.5)], False, "x <= 0.2"),
-        (["bad", "fine"], ["bad", "fine"], [(0, 0.5)], True, "x >= fine"),
-        (["z", "a"], 0, [(0, 1.5)], True, "x is a"),
-        ([1, None], 1, [(0, 0.5)], True, "x is not missing"),
-        ([1, None], 1, [(1, 0.5)], True, "x is missing"),
-        ([1, 2, None], 1, [(1, 0.5)], True, "(x >= 2 or missing)"),
-        (pd.to_datetime(["2020-01-01", "2021-03-04"]), 1, [(0, 1)], True, "x >= 2021-03-04"),
+        ([1, 2], 1, [1], True, "x >= 2"),
+        ([1, 2], -1, [1], True, "x <= 1"),
+        ([5000, 5800], 1, [1], True, "x >= 5400"),
+        ([0.1234, 0.2789], 1, [1], False, "x <= 0.2"),
+        ([39_987.5, 40_003.25], 1, [1], True, "x >= 40000"),
+        (["bad", "fine"], ["bad", "fine"], [1], True, "x >= fine"),
+        (["z", "a"], 0, [1, 0], True, "x is a"),
+        ([1, None], 1, [1, 0], True, "x is not missing"),
+        ([1, None], 1, [0, 1], True, "x is missing"),
+        ([1, 2, None], 1, [0, 1], True, "(x >= 2 or missing)"),
+        ([1, 2, 3, 4], 0, [1, 1], True, "x is 2 to 3"),
+        ([1, 2, -7], mo.column(1, special=[-7]), [0, 1], True, "(x >= 2 or coded -7)"),
+        (pd.to_datetime(["2020-01-01", "2021-03-04"]), 1, [1], True, "x >= 2021-03-04"),
     ],
 )
-def test_conditions_read_in_the_users_terms(x, direction, cuts, upward, text):
-    encoding = encoded({"x": x}, np.arange(len(x)) > 0, {"x": direction}, "sold")
-    rules = encoding.rule_set([encoding.rule(cuts, upward, 1)])
+def test_conditions_read_in_the_users_terms(x, direction, least_codes, upward, text):
+    maker = Maker({"x": x}, np.arange(len(x)) > 0, {"x": direction}, "sold")
+    rules = maker.rule_set([maker.rule(least_codes, upward, 1, midway=True)])
     conclusion = "at least True" if upward else "at most False"
     certain = replace(rules[0], confidence=1.0)
     assert rules.text(certain) == f"if {text} then sold is {conclusion}"
 
 
 def test_a_narrow_type_does_not_round_the_bound():
-    encoding = encoded([0.0, 0.7], [0, 1])
-    narrow = encoding.sample.schema.read(np.float32([0.7]))  # just under 0.7
-    assert not encoding.rule([(0, 1)], True, 1).covers(narrow)[0]
+    maker = Maker([0.0, 0.7], [0, 1])
+    narrow = maker.grid.sample.schema.read(np.float32([0.7]))  # just under 0.7
+    assert not maker.rule([1], True, 1).covers(narrow)[0]
 
 
 def test_scores_and_listing():
-    encoding = encoded({"debt": [0, 10, 20, 30]}, [2, 2, 0, 1], -1, "grade")
-    shared, own = encoding.rule([(0, 2)], True, None, 2), encoding.rule([(0, 0)], False, 2, 4)
-    rules = encoding.rule_set([shared, own], [1, -1], [Ramp(0, 20, 0, 8, 0.25)])
-    cells = rules.schema.read([0, 15, 30, np.nan])
+    maker = Maker({"debt": [0, 10, 20, 30]}, [2, 2, 0, 1], -1, "grade")
+    shared, own = maker.rule([2], True, None, 2), maker.rule([3], False, 2, 4)
+    rules = maker.rule_set([shared, own], [1, -1], [Ramp(0, 20, 0, 8, 0.25)])
+    with pytest.warns(mo.UnknownValueWarning):
+        cells = rules.schema.read([0, 15, 30, np.nan])
     assert rules.scores(cells).tolist() == [[11, 9], [3, 1], [1, -5], [3, 1]]
     assert str(rules).splitlines() == [
         "if debt <= 10 then grade is higher  [weight 2, support 2, confidence 100%]",
@@ -84,9 +76,9 @@ def test_scores_and_listing():
 
 
 def test_a_rule_claims_no_more_than_its_rows_show():
-    encoding = encoded({"size": np.arange(1000)}, np.arange(1000) >= 701)
-    rules = [encoding.rule([(0, cut)], True, 1) for cut in (100, 700, 701)]
-    weak, nearly, certain = str(encoding.rule_set(rules)).splitlines()
+    maker = Maker({"size": np.arange(1000)}, np.arange(1000) >= 701)
+    rules = [maker.rule([cut], True, 1) for cut in (100, 700, 701)]
+    weak, nearly, certain = str(maker.rule_set(rules)).splitlines()
     assert weak.startswith("if size >= 100 then, other things equal, y is more likely at least")
     assert nearly.endswith("support 300, confidence 99%]")
     assert certain.endswith("then y is at least True  [weight 1, support 299, confidence 100%]")
@@ -94,8 +86,8 @@ def test_a_rule_claims_no_more_than_its_rows_show():
 
 def test_an_explanation_prints_whole():
     name = "<a column whose name is longer than pandas would print>"
-    encoding = encoded({name: [0, 1, 2]}, [0, 1, 2])
-    rules = encoding.rule_set([encoding.rule([(0, 2)], True, 2, 1.5)], [1, -1])
+    maker = Maker({name: [0, 1, 2]}, [0, 1, 2])
+    rules = maker.rule_set([maker.rule([2], True, 2, 1.5)], [1, -1])
     explanation = rules.explain(rules.schema.read([2]))
     assert str(explanation).splitlines() == [
         "at least 1  at least 2",
@@ -113,8 +105,8 @@ def test_a_row_of_periods_is_explained():
 
 
 def test_a_notebook_gets_the_users_text_escaped():
-    encoding = encoded({"<script>": [0, 1]}, [0, 1])
-    page = encoding.rule_set([encoding.rule([(0, 1)], True, 1)])._repr_html_()
+    maker = Maker({"<script>": [0, 1]}, [0, 1])
+    page = maker.rule_set([maker.rule([1], True, 1)])._repr_html_()
     assert "<script>" not in page
     assert "if &lt;script&gt; &gt;= 1 then y is at least 1" in page
 

@@ -1,45 +1,56 @@
 """MORE (5.4): boosting rules of one fixed weight under the sigmoid loss."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from monoopt._utils.arrays import Floats, Ints
 from monoopt._utils.compiled import kernel
-from monoopt.learners.corners import Grid, Votes
+from monoopt.data import ClassSample
+from monoopt.learners.table import Tick
+from monoopt.learners.thesis.grid import Grid, Votes, agreed_signs
+from monoopt.rules import RuleSet
 
-MOST_CUTS = 1024  # per feature; histograms of this size stay in the processor's cache
+MOST_BINS = 1024  # per column; histograms of this size stay in the processor's cache
 NEGLIGIBLE = 1e-12  # a share of the total weight that could be rounding
 
 
-def boost(
-    grid: Grid, signs: Floats, alpha: float, rounds: int, step: float, tick: Callable[[], object]
-) -> Votes:
+def learn(
+    sample: ClassSample, name: str, alpha: float, rounds: int, step: float, tick: Tick
+) -> RuleSet:
+    """An ensemble for each threshold, on the rows whose optimal relabellings agree."""
+    grid = Grid(sample, MOST_BINS)
+    ensembles = [
+        _boost(grid, signs, alpha, rounds, step, tick) for signs in agreed_signs(sample, alpha)
+    ]
+    return grid.rule_set(name, ensembles)
+
+
+def _boost(grid: Grid, signs: Floats, alpha: float, rounds: int, step: float, tick: Tick) -> Votes:
     """Algorithm 5.5: the default rule (5.24), then up to ``rounds`` rules of weight ``step``."""
-    pull = np.where(signs > 0, 1 - alpha, alpha) * signs * (grid.weights / grid.weights.sum())
-    corners = [grid.everything(bool(pull.sum() > -NEGLIGIBLE))]
+    costs = np.where(signs > 0, 1 - alpha, alpha) * (grid.sample.weights / grid.weights.sum())
+    pull = grid.per_point(signs * costs)
+    boxes = [grid.everything(bool(pull.sum() > -NEGLIGIBLE))]
     # Scores are whole numbers of steps, so the sigmoid is computed once per possible score.
     sigmoid = np.tanh(np.arange(-rounds - 2, rounds + 3) * (step / 2)) / 2
     rises = np.diff(sigmoid)
-    scores = np.full(len(signs), rounds + 2 + corners[0].sign)
+    scores = np.full(grid.size, rounds + 2 + boxes[0].sign)
     for _ in range(rounds):
         best, most_saved = None, 0.0
         for upward, savings in [(True, pull * rises[scores]), (False, -pull * rises[scores - 1])]:
-            corner = grid.everything(upward)
-            saved = narrow(grid.codes[upward], grid.starts, savings, corner.cuts)
+            least_codes = grid.no_conditions()
+            saved = narrow(grid.codes[upward], grid.starts, savings, least_codes)
             if saved > most_saved + NEGLIGIBLE:
-                best, most_saved = corner, saved
+                best, most_saved = grid.box(upward, least_codes), saved
         if best is None:
             break
-        corners.append(best)
+        boxes.append(best)
         scores += grid.votes(best)
         tick()
-    return [(corner, step) for corner in corners]
+    return [(box, step) for box in boxes]
 
 
 @kernel
-def narrow(codes: Ints, starts: Ints, values: Floats, cuts: Ints) -> float:
-    """Add the best condition to ``cuts`` while the sum of the covered values rises (5.4.3).
+def narrow(codes: Ints, starts: Ints, values: Floats, least_codes: Ints) -> float:
+    """Add the best condition to ``least_codes`` while the sum of the covered values rises (5.4.3).
 
     The first condition is added even if the empty rule is better. Returns the sum.
     """
@@ -50,20 +61,20 @@ def narrow(codes: Ints, starts: Ints, values: Floats, cuts: Ints) -> float:
     histogram = np.empty(starts[-1])
     while True:
         chosen, chosen_cut = -1, 0
-        for feature in range(len(cuts)):
+        for feature in range(len(least_codes)):
             column, sums = codes[feature], histogram[starts[feature] : starts[feature + 1]]
             for code in range(len(sums)):
                 sums[code] = 0.0
             for place in range(count):
                 sums[np.uint32(column[covered[place]])] += kept[place]
             total = 0.0
-            for cut in range(len(sums) - 1, cuts[feature], -1):
+            for cut in range(len(sums) - 1, least_codes[feature], -1):
                 total += sums[cut]
                 if total > best + NEGLIGIBLE:
                     best, chosen, chosen_cut = total, feature, cut
         if chosen < 0:
             return best
-        cuts[chosen], before, count = chosen_cut, count, 0
+        least_codes[chosen], before, count = chosen_cut, count, 0
         for place in range(before):  # without a branch, which would mispredict
             point = covered[place]
             covered[count], kept[count] = point, kept[place]

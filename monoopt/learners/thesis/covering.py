@@ -1,6 +1,6 @@
-"""DOMLEM (Algorithm 1.1): sequential covering of a set of points by consistent rules."""
+"""Sequential covering of a set of points by consistent rules, as in DOMLEM (Algorithm 1.1)."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt._utils.compiled import inner, kernel
 from monoopt._utils.exact import TOLERANCE
 from monoopt.errors import LimitError
-from monoopt.learners.corners import Corner, Grid
+from monoopt.learners.table import Box, Tick
+from monoopt.learners.thesis.grid import Grid
 
 MAX_WORK = 20_000_000_000  # rules x distinct rows x features: every rule takes a pass over them
 PILOT = 2_400  # points that are covered to foresee the number of rules
@@ -39,7 +40,7 @@ def check_work(grid: Grid, coverings: Iterable[Covering]) -> None:
     """Refuse, from trials on a few of the points, coverings that would take too long."""
     features, points = grid.codes[True].shape
     most = MAX_WORK / (features * points)
-    if points * (len(grid.encoding.sample.classes) - 1) <= most:  # even a rule per point would do
+    if points * (len(grid.sample.classes) - 1) <= most:  # even a rule per point would do
         return
     for rules in accumulate(_expected_rules(grid, covering) for covering in coverings):
         if rules > most:
@@ -51,25 +52,25 @@ def check_work(grid: Grid, coverings: Iterable[Covering]) -> None:
             )
 
 
-def cover(grid: Grid, covering: Covering, tick: Callable[[], object]) -> list[Corner]:
+def cover(grid: Grid, covering: Covering, tick: Tick) -> list[Box]:
     """Rules within the limit that cover all the wanted points, widest first."""
-    corners = []
-    for corner in _grown(grid, covering, slice(None)):
-        corners.append(corner)
+    boxes = []
+    for box in _grown(grid, covering, slice(None)):
+        boxes.append(box)
         tick()
-    return _without_redundant(grid, corners, covering.wanted > 0)
+    return _without_redundant(grid, boxes, covering.wanted > 0)
 
 
 def _expected_rules(grid: Grid, covering: Covering) -> float:
     """The rules grow as a power of the points, which two samples of them tell."""
-    shuffled = np.random.default_rng(0).permutation(len(grid.points))
+    shuffled = np.random.default_rng(0).permutation(grid.size)
     few, more = (len(list(_grown(grid, covering, shuffled[:size]))) for size in (PILOT // 4, PILOT))
     power = np.clip(np.log((more + 1) / (few + 1)) / np.log(4), 0, 1)
     expected = more * max(len(shuffled) / PILOT, 1) ** power
     return float(min(expected, np.count_nonzero(covering.wanted)))
 
 
-def _grown(grid: Grid, covering: Covering, points: Ints | slice) -> Iterator[Corner]:
+def _grown(grid: Grid, covering: Covering, points: Ints | slice) -> Iterator[Box]:
     """Rule after rule, until the wanted ones of these ``points`` are covered."""
     upward, wanted, limit = covering
     codes, weights = np.ascontiguousarray(grid.codes[upward][:, points]), grid.weights[points]
@@ -78,23 +79,23 @@ def _grown(grid: Grid, covering: Covering, points: Ints | slice) -> Iterator[Cor
     best_first: Array = np.ascontiguousarray(rising[:, :: -1 if upward else 1], dtype=np.uint32)
     scratch = np.empty_like(best_first)
     while left.any():
-        corner = grid.everything(upward)
-        _grow(codes, best_first, weights, left, limit, scratch, corner.cuts)
-        yield corner
+        least_codes = grid.no_conditions()
+        _grow(codes, best_first, weights, left, limit, scratch, least_codes)
+        yield grid.box(upward, least_codes)
 
 
-def _without_redundant(grid: Grid, corners: list[Corner], wanted: Mask) -> list[Corner]:
+def _without_redundant(grid: Grid, boxes: list[Box], wanted: Mask) -> list[Box]:
     """Drop, narrowest first, each rule whose wanted points the remaining rules all cover."""
     covering, sizes = np.zeros(len(wanted), dtype=np.int32), []
-    for corner in corners:
-        covered = grid.covers(corner) & wanted
+    for box in boxes:
+        covered = grid.covers(box) & wanted
         covering += covered
         sizes.append(np.count_nonzero(covered))
     needed = []
     for number in np.argsort(sizes, kind="stable"):
-        covered = grid.covers(corners[number]) & wanted
+        covered = grid.covers(boxes[number]) & wanted
         if (covered & (covering == 1)).any():
-            needed.append(corners[number])
+            needed.append(boxes[number])
         else:
             covering -= covered
     return needed[::-1]
@@ -108,9 +109,13 @@ def _grow(
     left: Floats,
     limit: Consistency,
     scratch: Ints,
-    cuts: Ints,
+    least_codes: Ints,
 ) -> None:
-    """Write one rule into ``cuts``, and take the points that it covers out of ``left``."""
+    """Grow one rule until it is consistent, and then drop the conditions that it does not need.
+
+    On entry ``least_codes`` are 0, and ``best_first`` has each feature's points from best to worst.
+    On exit they are the rule, and the points that it covers are taken out of ``left``.
+    """
     features, count = codes.shape
     added, length, steps, lists = np.empty(features, np.int64), 0, 0, best_first
     while not _is_consistent(lists[0, :count], weights, limit):
@@ -121,9 +126,9 @@ def _grow(
             chosen, cut = _best_condition(codes, lists, count - 1, weights, left)
         if chosen < 0:  # the rule is a cone, which only rounding puts past the limit
             break
-        if cuts[chosen] == 0:
+        if least_codes[chosen] == 0:
             added[length], length = chosen, length + 1
-        cuts[chosen], before, column = cut, count, codes[chosen]
+        least_codes[chosen], before, column = cut, count, codes[chosen]
         for feature in range(features):
             count = 0
             for place in range(before):  # without a branch, which would mispredict
@@ -132,17 +137,17 @@ def _grow(
         lists, steps = scratch, steps + 1
     failures = np.zeros(len(left), np.int32)  # per point, the conditions that it fails
     for feature in added[:length]:
-        _add_failures(codes[feature], cuts[feature], 1, failures)
+        _add_failures(codes[feature], least_codes[feature], 1, failures)
     for feature in added[:length]:
-        _add_failures(codes[feature], cuts[feature], -1, failures)
+        _add_failures(codes[feature], least_codes[feature], -1, failures)
         count = 0
         for point in range(len(left)):
             scratch[0, count] = point
             count += failures[point] == 0
         if _is_consistent(scratch[0, :count], weights, limit):
-            cuts[feature] = 0
+            least_codes[feature] = 0
         else:
-            _add_failures(codes[feature], cuts[feature], 1, failures)
+            _add_failures(codes[feature], least_codes[feature], 1, failures)
     for point in range(len(left)):
         left[point] *= failures[point] > 0
 

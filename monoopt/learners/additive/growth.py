@@ -1,0 +1,115 @@
+"""An additive model grown by column generation.
+
+Each round offers the terms whose slope beats their charge, takes a Newton step on all the
+coefficients, and drops the terms that it left at 0.
+"""
+
+from itertools import compress
+
+import numpy as np
+
+from monoopt._utils.arrays import Floats
+from monoopt.learners.additive.losses import Loss
+from monoopt.learners.additive.newton import AdditiveModel
+from monoopt.learners.additive.ramps import RampOffers
+from monoopt.learners.additive.rules import RuleOffers
+from monoopt.learners.additive.terms import Prices, Term
+from monoopt.learners.outcomes import Outcomes
+from monoopt.learners.table import Tick
+
+PRIOR = 0.001  # rows added to the targets, which keep the score of an absent class finite
+NOISE_ROWS = 4  # the noise is never less than that of so many rows before the fit
+WORTH_A_ROUND = 0.02  # a round that removes this share of the noise is followed by another
+MOST_STEPS, SETTLED = 20, 0.05  # Newton steps end when one gains this share of a row's noise
+
+
+class Problem:
+    """What all the models of one fit share. ``values`` are the outcomes', scaled to about 1."""
+
+    def __init__(self, outcomes: Outcomes, values: Floats, loss: Loss, least_rows: float) -> None:
+        self.outcomes, self.values, self.loss, table = outcomes, values, loss, outcomes.table
+        self.rows = outcomes.weights / table.row_weight
+        least_weight = least_rows * table.row_weight * (1 - 1e-9)
+        self.ramps = RampOffers(table, least_weight)
+        self.rules = RuleOffers(table, least_weight)
+
+    def targets(self, rows: Floats) -> tuple[Floats, Floats]:
+        """The mean targets, as scores x points, and the points' weights, given the outcomes' rows.
+
+        A class is a target of 1 for each score that it reaches, and of 0 for the others.
+        """
+        outcomes, size = self.outcomes, self.outcomes.table.size
+        if outcomes.classes is None:
+            weights = outcomes.per_point(rows) + PRIOR / size
+            totals = outcomes.per_point(rows * self.values)
+            totals += PRIOR / size * np.average(self.values, weights=self.rows)
+            return (totals / weights)[None], weights
+        cells = outcomes.values * size + outcomes.points
+        counts = np.bincount(cells, rows, len(outcomes.classes) * size).reshape(-1, size)
+        at_least = (counts + PRIOR / size)[::-1].cumsum(axis=0)[::-1]
+        return at_least[1:] / at_least[0], at_least[0]
+
+    def least_noise(self, rows: Floats, targets: Floats) -> float:
+        """The squared noise that no model removes: what the rows of a point differ by, at least."""
+        own_means = targets.sum(axis=0)[self.outcomes.points]
+        within = rows @ self.loss.gradient(self.values, own_means) ** 2
+        mean = np.average(self.values, weights=self.rows)
+        return float(within + NOISE_ROWS * np.average((self.values - mean) ** 2, weights=self.rows))
+
+
+class Growth:
+    """One model, of the outcomes with these ``rows``. ``tick`` is called after each round."""
+
+    def __init__(self, problem: Problem, rows: Floats, tick: Tick) -> None:
+        self._problem, self._tick = problem, tick
+        targets, weights = problem.targets(rows)
+        self._least_noise = problem.least_noise(rows, targets)
+        self.model = AdditiveModel(problem.loss, targets, weights)
+        self.terms: list[Term] = []  # the model's, after its intercepts
+        self.prices = Prices(self.noise(), np.inf)
+        self.rounds = 0
+
+    def noise(self) -> float:
+        """The deviation that the sum of all the residuals has by chance."""
+        residuals = self.model.residuals[0]
+        return float(np.sqrt(max(residuals @ residuals, self._least_noise)))
+
+    def dispersion(self) -> float:
+        """The change of the loss that counts as one unit of log-likelihood."""
+        return self.noise() ** 2 / float(self.model.curvatures[0].sum())
+
+    def lower_to(self, level: float, most_rounds: int) -> bool:
+        """Grow at this level of the penalty. Returns False if it ran out of rounds."""
+        while self.rounds < most_rounds:
+            self.prices = Prices(self.noise(), level)
+            gain = self.grow()
+            if gain < self.dispersion() * max(WORTH_A_ROUND * self.model.weights.size, 10):
+                return True
+        return False
+
+    def grow(self) -> float:
+        """One round. Returns the fall in the objective."""
+        self.rounds += 1
+        problem, residuals = self._problem, self.model.centred_residuals()
+        ramps = problem.ramps.best(residuals[0], self.prices, self.terms)
+        rules = problem.rules.best(residuals, self.prices, self.terms, self.rounds)
+        self.terms = self.terms + ramps[0] + rules[0]
+        self.model.add(ramps[1], rules[1])
+        fall = self.model.step(self.charges())
+        self.prune()
+        self._tick()
+        return fall
+
+    def settle(self) -> None:
+        """Bring the coefficients to their optimum."""
+        charges = self.charges()
+        for _ in range(MOST_STEPS):
+            if self.model.step(charges) < SETTLED * self.dispersion():
+                break
+        self.prune()
+
+    def charges(self) -> Floats:
+        return np.array([term.charge(self.prices) for term in self.terms])
+
+    def prune(self) -> None:
+        self.terms = list(compress(self.terms, self.model.prune()))

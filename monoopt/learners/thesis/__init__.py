@@ -1,0 +1,1 @@
+"""The rule learners of the thesis: LPRules, MORE and DOMLEM."""
