@@ -67,7 +67,7 @@ def test_the_catalogue_is_current(tmp_path):
         kept = Path(shutil.copy(ROOT / "models" / fresh.name, tmp_path / f"kept_{fresh.name}"))
         assert read_back(kept, "highs") == pytest.approx(read_back(fresh, "highs"), rel=2e-6)
         # Where the tangents fall depends on how the solver breaks ties.
-        before_tangents = [path.read_text().split("c_l_tangent")[0] for path in (kept, fresh)]
+        before_tangents = [path.read_text().split("tangent(")[0] for path in (kept, fresh)]
         assert before_tangents[0] == before_tangents[1], "run models/generate.py"
 
 

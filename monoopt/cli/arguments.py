@@ -154,7 +154,7 @@ def _predict(parser: argparse.ArgumentParser) -> None:
 
 def _formulate(parser: argparse.ArgumentParser) -> None:
     options.add_problem(parser)
-    options.add_output(parser, "write the model as an .lp file (default: print it)")
+    options.add_output(parser, "write the model as an .lp or .mps file (default: print it)")
     parser.add_argument(
         "--rows",
         type=options.at_least(0),

@@ -1,96 +1,170 @@
-"""A model as an LP file that glpsol, cbc and HiGHS all read."""
+"""A model as an LP or MPS file that glpsol, cbc and HiGHS all read."""
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyomo.environ as pyo
 from pyomo.common.gc_manager import PauseGC
-from pyomo.core.base.label import ShortNameLabeler
-from pyomo.repn.plugins.lp_writer import LPWriter
+from scipy.sparse import block_array, csr_array, diags_array
 
 from monoopt._utils.atomic import replacing
-from monoopt.errors import InputError
+from monoopt.errors import InputError, Parameter
+from monoopt.inspection.lp_format import lp_lines
+from monoopt.inspection.tolerances import (
+    check_file_optimum,
+    check_sizes,
+    check_squares,
+    with_ordinary_rows,
+)
 from monoopt.solvers.compiler import Components, compile_model
-from monoopt.solvers.formulation import check_reductions, formulations, integer_columns
-from monoopt.solvers.program import Outcome, Program
+from monoopt.solvers.formulation import (
+    check_reductions,
+    formulations,
+    integer_columns,
+    keep_scaled_variables_whole,
+)
+from monoopt.solvers.mps import mps_lines
+from monoopt.solvers.program import Outcome, Program, Rows
 from monoopt.solvers.steps import optimum_with_tangents
 
-LONGEST_NAME = 90  # CBC's limit, less what Pyomo adds to the name of a row
+LONGEST_NAME = 80  # CBC takes 100 characters, and a name may still get a prefix and a suffix
 
-_RESERVED = re.compile(
-    r"[\d(].*|e\d*|st|subject|end|free|inf(inity)?|(min|max)(imi[sz]e|imum)?|bounds?"
-    r"|gen(erals?)?|bin(ary|aries)?|integers?|semis?|sos",
+_MISREAD = re.compile(  # as a number, or as a keyword of the LP format
+    r"([\d(]|inf|nan|e\d).*|e|st|subject|such|end|free|(min|max)(imi[sz]e|imum)?|bounds?"
+    r"|gen(erals?)?|bin(ary|aries)?|int(egers?)?|semis?|sos",
     re.IGNORECASE,
 )
 
 
 def write(model: Any, path: str | os.PathLike[str], *, quadratic: bool = False) -> None:
-    """Write a model as an LP file, with the model's own names for variables and constraints.
+    """Write a model as an LP or MPS file, which glpsol, cbc and HiGHS read to the same optimum.
 
-    glpsol, cbc and HiGHS each read it back to the optimum that `solve` finds. To that end an
-    edited model is written with its variables declared integer, and squares and logarithms are
-    replaced by their tangents around the optimum, which takes a solve. With ``quadratic``, squares
-    are written as they are; of the three, only HiGHS reads that.
+    An edited model is written with its variables declared integer, and an implicit order with all
+    its constraints. Squares and logarithms are replaced by their tangents around the optimum, which
+    takes a solve. MPS has no agreed way to state a maximum, so there the objective is negated.
+
+    Parameters
+    ----------
+    model : ConcreteModel
+        A Pyomo model with linear constraints.
+    path : str or path
+        The file to write. Its name ends in .lp or .mps.
+    quadratic : bool, default False
+        Whether to write squares as they are, in an LP file. Only HiGHS reads that.
+
+    Raises
+    ------
+    LimitError
+        If the model's numbers are so small or so large that a solver would misread them.
     """
-    if Path(path).suffix.lower() != ".lp":
-        raise InputError(f"Models are written in LP format, so the name must end in .lp: {path}")
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".lp", ".mps"):
+        raise InputError(f"A model is written to a file whose name ends in .lp or .mps: {path}")
+    if quadratic and suffix == ".mps":
+        raise InputError(Parameter("quadratic", True), " needs a file whose name ends in .lp.")
+
     with PauseGC():
-        model = _writable(Components(model), quadratic)
-        names = ShortNameLabeler(LONGEST_NAME, "_", labeler=_name)
-        with replacing(path) as scratch, scratch.open("w", encoding="ascii") as file:
-            LPWriter().write(model, file, labeler=names)
+        components = Components(model)
+        program = _program(components)
+        columns = [variable.name for variable in components.variables]
+        rows = [constraint.name for constraint in components.constraints]
+    check_sizes(program)
+    convex, optimum = program.convex, None
+    if convex is not None and not quadratic:
+        optimum = optimum_with_tangents(program.with_integers(integer_columns(components)))
+        program = _with_tangents(program, optimum)
+        columns += [f"term({n})" for n in range(len(program.cost) - len(columns))]
+        rows += [f"tangent({n})" for n in range(len(program.rows.lower) - len(rows))]
+    elif convex is not None and convex.is_log.any():
+        raise InputError(
+            Parameter("quadratic", True), " keeps squares, but no file holds logarithms."
+        )
+    elif convex is not None:
+        check_squares(convex)
+
+    program, columns, rows = with_ordinary_rows(program), _safe(columns), _safe(rows)
+    negated = components.sign < 0 and suffix == ".mps"
+    with replacing(path) as scratch:
+        with scratch.open("w", encoding="ascii") as file:
+            if negated:
+                file.write("* The model maximises, so this objective is its negative.\n")
+            if suffix == ".mps":
+                file.writelines(mps_lines(program, columns, rows))
+            else:
+                file.writelines(lp_lines(program, columns, rows, components.sign))
+        if convex is not None and optimum is not None:
+            sign = 1 if negated else components.sign
+            check_file_optimum(scratch, convex, optimum.objective, sign)
 
 
-def _writable(listed: Components, quadratic: bool) -> Any:
-    """The model itself if the format can hold it, else an equivalent copy."""
-    check_reductions(listed)
-    program = compile_model(listed)
-    if quadratic and program.convex is not None and program.convex.is_log.any():
-        raise InputError("An LP file cannot hold logarithms; leave out quadratic=True.")
-    curved = program.convex is not None and not quadratic
-    edited = any(f.as_built.is_edited(block, listed) for block, f in formulations(listed.model))
-    if not curved and not edited and re.fullmatch(r"\w+", listed.model.name, re.ASCII):
-        return listed.model
-    copy = listed.copy(integer_columns(listed) & edited)
-    copy.model.name = "monoopt"  # it goes into a comment, which other text could close
-    if curved:
-        optimum = optimum_with_tangents(program.with_integers(integer_columns(listed)))
-        _linearise(copy, program, optimum)
-    return copy.model
+def _program(components: Components) -> Program:
+    """The whole model as arrays. As a factory built it, its optimum is whole without being told."""
+    check_reductions(components)
+    blocks = formulations(components.model)
+    edited = any(found.as_built.is_edited(block, components) for block, found in blocks)
+    components.expand()
+    keep_scaled_variables_whole(components)
+    program = compile_model(components)
+    program = program.with_integers(integer_columns(components) if edited else program.integer)
+    for members, lower, upper in [
+        (components.variables, program.lower, program.upper),
+        (components.constraints, program.rows.lower, program.rows.upper),
+    ]:
+        for crossed in np.flatnonzero((lower > upper) | (lower == np.inf) | (upper == -np.inf)):
+            raise InputError(
+                f"The bounds of {members[crossed].name} leave it no value, and solvers cannot read "
+                "such a file."
+            )
+    return program
 
 
-def _name(component: Any) -> str:
-    """``monotone[3,1,2]`` as ``monotone(3_1_2)``, safe from the format's keywords and operators."""
-    name = re.sub(r"[^A-Za-z0-9()]", "_", component.name.replace("[", "(").replace("]", ")"))
-    return f"x_{name}" if _RESERVED.fullmatch(name) else name
+def _safe(names: Iterable[str]) -> list[str]:
+    """Distinct names that every reader takes: ``monotone[3,1,2]`` becomes ``monotone(3_1_2)``."""
+    taken = dict.fromkeys(["objective", "constant"], 0)  # with how often each was asked for again
+    safe = []
+    for name in names:
+        name = name.replace("[", "(").replace("]", ")")
+        stem = re.sub(r"[^A-Za-z0-9()]", "_", name)[:LONGEST_NAME]
+        name = stem = f"x_{stem}" if _MISREAD.fullmatch(stem) else stem
+        while name in taken:
+            taken[stem] += 1
+            name = f"{stem}_{taken[stem]}"
+        taken[name] = 0
+        safe.append(name)
+    return safe
 
 
-def _linearise(copy: Components, program: Program, optimum: Outcome) -> None:
-    """Put a variable in the place of each curve, held up by the tangents near the optimum."""
-    curves, x, tangents = program.convex, optimum.x, optimum.tangents
-    assert curves is not None
-    assert tangents is not None
-    term, at = tangents.term, tangents.at
-    passed = at < curves.arguments(x)[term]
+def _with_tangents(program: Program, optimum: Outcome) -> Program:
+    """Put a new variable in the place of each convex term, held up by tangents near the optimum."""
+    convex = program.convex
+    assert convex is not None
+    assert optimum.tangents is not None
+    term, at = optimum.tangents
     rank = np.arange(len(at)) - term.searchsorted(term)
-    near = abs(rank - np.bincount(term, passed)[term] + 0.5) < 2  # two on either side
+    n_below = np.bincount(term, at < convex.arguments(optimum.x)[term])[term]
+    near = (n_below - 2 <= rank) & (rank < n_below + 2)  # two on either side
     term, at = term[near], at[near]
-    slope = curves.slope(term, at)
-    intercept = curves.height(term, at) + slope * (curves.constant[term] - at)
 
-    def linear(row: Any) -> Any:
-        return sum(float(a) * copy.variables[j] for j, a in zip(row.indices, row.data, strict=True))
-
-    cuts = pyo.Block(concrete=True)
-    copy.model.add_component("tangent_cuts", cuts)
-    forms = [linear(curves.matrix[[row]]) for row in range(len(curves.weight))]
-    cuts.term = pyo.Var(range(len(forms)))
-    cuts.tangent = pyo.Constraint(
-        range(len(term)),
-        rule=lambda _, n: cuts.term[term[n]] - float(slope[n]) * forms[term[n]] >= intercept[n],
+    # The row of a tangent is: the term's variable - slope x (matrix @ x) >= intercept.
+    slope = convex.slope(term, at)
+    intercept = convex.height(term, at) + slope * (convex.constant[term] - at)
+    own_variable = csr_array((np.ones(len(term)), (np.arange(len(term)), term)))
+    along_slope = diags_array(-slope) @ convex.matrix[term]
+    matrix = block_array([[program.rows.matrix, None], [along_slope, own_variable]], format="csr")
+    unbounded = np.full(len(convex.weight), np.inf)
+    return Program(
+        cost=np.append(program.cost, np.ones(len(unbounded))),
+        offset=program.offset,
+        convex=None,
+        rows=Rows(
+            matrix,
+            np.append(program.rows.lower, intercept),
+            np.append(program.rows.upper, np.full(len(term), np.inf)),
+        ),
+        lower=np.append(program.lower, -unbounded),
+        upper=np.append(program.upper, unbounded),
+        integer=np.append(program.integer, np.zeros(len(unbounded), dtype=bool)),
     )
-    costs = sum(float(program.cost[j]) * copy.variables[j] for j in program.cost.nonzero()[0])
-    copy.objective.expr = copy.sign * (program.offset + costs + sum(cuts.term.values()))

@@ -13,7 +13,7 @@ from numbers import Integral
 from typing import Any, NamedTuple
 
 from monoopt.inspection.notation import Latex, Term
-from monoopt.solvers.names import index_of, row_labels_by_place
+from monoopt.solvers.names import row_labels_by_place
 
 SHORTEST_SUM = 4  # fewer terms of one pattern are written out
 
@@ -26,10 +26,14 @@ _SUMMED_LETTERS = re.compile(r"\\sum_\{\(?([a-z,']+)")
 class Hole(NamedTuple):
     kind: str  # "index", "number", "coefficient", "constant" or "range"
     value: Any
-    text: str = ""  # of an index or a range
+    name: str = ""  # of a range
     family: Any = None  # that an index belongs to
-    is_row: bool = False
+    row_labels: Any = None  # if the index is a row
     letters: tuple[str, ...] = ()  # of the sums within which a number varies
+
+    @property
+    def is_row(self) -> bool:
+        return self.row_labels is not None
 
 
 def as_tuple(index: Any) -> tuple[Any, ...]:
@@ -41,6 +45,7 @@ class Patterns(Latex):
 
     def __init__(self, names_in_use: set[str]) -> None:
         self.expressions: dict[int, Any] = {}  # the named ones that were written by their names
+        self._families: dict[int, tuple[str, Any]] = {}  # the symbol and the row labels of each
         self._holes: list[Hole] = []
         self._letters: list[str] = []  # of the family that is being written
         self._names_in_use = names_in_use
@@ -100,13 +105,14 @@ class Patterns(Latex):
         if member.is_named_expression_type():
             self.expressions[id(member.parent_component())] = member.parent_component()
         family = member.parent_component()
-        rows = row_labels_by_place(family)
-        entries = zip(as_tuple(member.index()), as_tuple(index_of(member)), strict=False)
+        if id(family) not in self._families:
+            self._families[id(family)] = self.symbol(family), row_labels_by_place(family)
+        symbol, rows = self._families[id(family)]
         holes = [
-            self._hole(Hole("index", entry, self.words(str(label)), family, place in rows))
-            for place, (entry, label) in enumerate(entries)
+            self._hole(Hole("index", entry, family=family, row_labels=rows.get(place)))
+            for place, entry in enumerate(as_tuple(member.index()))
         ]
-        return self.symbol(family) + (f"_{{{','.join(holes)}}}" if holes else "")
+        return f"{symbol}_{{{','.join(holes)}}}" if holes else symbol
 
     def number(self, value: float) -> str:
         return self._hole(Hole("number", value))
@@ -195,8 +201,12 @@ class Patterns(Latex):
             follows = _following(column, by_letter, shifted=varies or not first.is_row)
             if follows and not first.letters:
                 return follows
-        if first.text and not letters:
-            return first.text
+            if not letters:
+                return self.words(
+                    str(first.row_labels[first.value] if first.is_row else first.value)
+                )
+        if first.name and not letters:
+            return first.name
         if first.kind == "range" or letters:
             symbol = next(self._data_symbols)
             symbol = symbol.upper() if first.kind == "range" else symbol

@@ -43,7 +43,7 @@ def new_model(name: str, sample: Sample) -> Any:
         number, 1..K, from its label.
     """
     model = Model(name)
-    model.ROWS = of_rows(sample, pyo.SetOf(range(len(sample.weights))))
+    model.ROWS = of_rows(sample, pyo.RangeSet(0, len(sample.weights) - 1))
     model.position = Positions(row_labels(sample), len(sample.weights))
     if isinstance(sample, ClassSample):
         model.number = Numbers(sample.classes)
@@ -118,7 +118,7 @@ class Positions(Mapping[Any, int]):
 
     def __getitem__(self, label: Any) -> int:
         labels = self._labels
-        if label not in labels:
+        if plain(label) not in labels:  # a range would search for a NumPy integer one by one
             raise UnknownNameError(f"There is no row {plain(label)!r}.")
         position = label if isinstance(labels, range) else labels.get_loc(label)
         if not isinstance(position, Integral):
