@@ -95,9 +95,7 @@ def test_a_real_table_with_every_direction_reversed(name):
     assert named(X, y, {column: -way for column, way in directions.items()})
 
 
-@pytest.mark.parametrize(
-    "name", sorted(set(tables.PARTIAL) - {"heart", "german_credit", "be_mtpl97"})
-)
+@pytest.mark.parametrize("name", sorted(set(tables.PARTIAL) - {"heart", "be_mtpl97"}))
 def test_a_partly_monotone_table_with_every_direction_reversed(name):
     X, y, directions = tables.load_partial(name)
     assert named(X, y, {column: -way for column, way in directions.items()})
