@@ -10,7 +10,6 @@ from monoopt._utils.arrays import Floats, Ints
 from monoopt._utils.parameters import whole_number
 from monoopt.auditing.tables import Audit, audit_of
 from monoopt.data import ClassSample
-from monoopt.data.encoder import Ranks
 from monoopt.export.report.page import cell_text, render
 from monoopt.export.text import name_of
 from monoopt.results import Relabelling
@@ -109,8 +108,8 @@ class _CaseFinder:
 
     def __init__(self, sample: ClassSample, row_name: RowName) -> None:
         self._sample, self._row_name = sample, row_name
-        self._coded = sample.coded
-        self._ranks: list[Ranks] = sample.ranks()
+        self._quantiles = [(axis.value_quantiles, codes) for axis, codes in sample.coded]
+        self._ranks = sample.ranks()
 
     def case(self, row: int, new: int, conflicts: float) -> Case:
         sample, classes = self._sample, self._sample.classes.values
@@ -149,8 +148,7 @@ class _CaseFinder:
     def _distances(self, row: int, others: Ints) -> Floats:
         """The differences in quantile, summed over the columns, so that units do not count."""
         distances = np.zeros(len(others))
-        for axis, codes in self._coded:
-            if codes[row] < len(axis.values):  # otherwise all lack a value alike
-                quantiles = axis.value_quantiles
+        for quantiles, codes in self._quantiles:
+            if codes[row] < len(quantiles):  # otherwise all lack a value alike
                 distances += abs(quantiles[codes[others]] - quantiles[codes[row]])
         return distances
