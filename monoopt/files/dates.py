@@ -12,7 +12,7 @@ _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _START = re.compile(
     r"\d{4}([-/.]\d\d?){1,2}(?!\d)|\d\d?[-/.]\d\d?[-/.]\d\d|\d\d?/\d{4}$"
-    rf"|{_WEEKDAY}(\d\d?[-. ]+)?{_MONTH}[-. ]+\d\d?\W*\d\d",
+    rf"|\d\d?-{_MONTH}-\d\d|{_WEEKDAY}(\d\d?[-. ]+)?{_MONTH}[-. ]+\d\d?\W*\d\d",
     re.IGNORECASE,
 )
 _CLOCK = r"\d\d?(?:(?::\d\d){1,2}(?:\.\d+)?(?: ?[ap]m)?| ?[ap]m)"

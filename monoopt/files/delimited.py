@@ -193,6 +193,8 @@ def _fit(rows: list[list[str]]) -> float:
 
 def _is_spaced_table(rows: list[list[str]], header: int) -> bool:
     """Spaces also part the words of a single column, which then fall short of a table."""
+    if _holds_several_numbers(" ".join(rows[-1])):
+        return True
     name_taken_for_title = header > 0 and any(map(is_number, rows[header]))
     has_numbers = any(is_number(cell) for row in rows for cell in row)
     return _fit(rows[header:]) > 0.5 and not name_taken_for_title and has_numbers

@@ -64,7 +64,7 @@ def _is_header(row: list[str], below: Sequence[list[str]]) -> bool:
     over_numbers = sum(bool(cells) and all(map(_is_quantity, cells)) for cells in columns.values())
     quantities = list(filter(_is_quantity, row))
     if not quantities:
-        return over_numbers > 0 or not repeats
+        return over_numbers > 0 or not (repeats or "?" in row)
     # One word over numbers may be a spoiled cell, unless the row is like id, 2023, 2024.
     needed = 1 if _counts_up(quantities) else 2
     return over_numbers >= needed and not repeats
@@ -88,4 +88,4 @@ def _column(rows: Sequence[list[str]], place: int) -> set[str]:
 
 
 def _is_quantity(cell: str) -> bool:
-    return is_number(cell) or is_date(cell)
+    return is_number(cell) or is_date(cell) or cell.lower() in ("true", "false")

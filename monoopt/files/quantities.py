@@ -1,6 +1,7 @@
 """A column's cells as numbers, dates or truth values, where all of them can be read one way."""
 
 from collections import Counter
+from datetime import time
 from decimal import Decimal
 from typing import Any
 
@@ -31,6 +32,8 @@ def quantities(column: StoredColumn) -> pd.Series | None:
         return column.per_row(read)
     if all(text.lower() in _TRUTHS for text in column.texts):
         return column.per_row(pd.array([_TRUTHS[text.lower()] for text in column.texts]))
+    if all(isinstance(cell, time) for cell in column.cells):  # as durations since midnight
+        return column.per_row(pd.to_timedelta(column.texts))
     if (errors := column.where(is_spreadsheet_error)).any() and _has_few_words(column):
         raise column.fault(errors, f"is an error. {_REMEDY}")
     if (numbers := _numbers(column)) is not None:

@@ -24,6 +24,8 @@ from monoopt.files.sheet import Options, Sheet, refusing_damage
 Row = dict[int, Any]  # the cells that hold something, by the number of their column
 
 _ZERO_PADDED = re.compile("00+")  # the cell format that shows 7 as 007
+# Quoted and escaped text, colours and locales, and fractions of a second.
+_NO_PLACEHOLDER = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]|(?<=[sS\]])[.,]0+')
 _NEVER_CALCULATED = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
 
 
@@ -58,16 +60,21 @@ class _Parser(WorkSheetParser):
 
     def __init__(self, worksheet: Any) -> None:
         book = worksheet.parent
+        formats = _custom_formats(book)
+        # openpyxl takes the letters of a unit, as in 0.0 USD, for those of a date.
+        of_numbers = {style for style, code in formats.items() if _shows_digits(code)}
         super().__init__(
             worksheet._get_source(),
             worksheet._shared_strings,
             data_only=True,
             epoch=book.epoch,
-            date_formats=book._date_formats,
+            date_formats=set(book._date_formats) - of_numbers,
             timedelta_formats=book._timedelta_formats,
         )
         self.uncalculated: list[tuple[int, int]] = []
-        self._padded_widths = _padded_widths(book)
+        self._padded_widths = {
+            style: len(code) for style, code in formats.items() if _ZERO_PADDED.fullmatch(code)
+        }
         # A program that cannot calculate stores 0, and asks the spreadsheet to do it on opening.
         parts = [name for name in book._archive.namelist() if name.endswith("workbook.xml")]
         asks = any(_NEVER_CALCULATED.search(book._archive.read(name)) for name in parts)
@@ -93,11 +100,14 @@ class _Parser(WorkSheetParser):
         return cell
 
 
-def _padded_widths(book: Any) -> dict[int, int]:
-    """The number of digits of each style that pads a whole number with zeros."""
-    formats = dict(enumerate(book._number_formats, start=BUILTIN_FORMATS_MAX_SIZE))
-    of_style = (formats.get(style.numFmtId, "") for style in book._cell_styles)
-    return {style: len(code) for style, code in enumerate(of_style) if _ZERO_PADDED.fullmatch(code)}
+def _custom_formats(book: Any) -> dict[int, str]:
+    """The number format of each style, or "" for one that is built in."""
+    codes = dict(enumerate(book._number_formats, start=BUILTIN_FORMATS_MAX_SIZE))
+    return {place: codes.get(style.numFmtId, "") for place, style in enumerate(book._cell_styles)}
+
+
+def _shows_digits(code: str) -> bool:
+    return not set("0#").isdisjoint(_NO_PLACEHOLDER.sub("", code).partition(";")[0])
 
 
 def _choose_worksheet(book: Any, wanted: Sequence[str], options: Options) -> Any:

@@ -29,6 +29,7 @@ def cells(table):
         (["string", "string"], '\'say "a"\', "it\'s"', ['say "a"', "it's"]),
         (["string", "string"], r"'it\'s 5\%', 'a\\b\tc\101'", ["it's 5%", "a\\b cA"]),
         (["integer [1,10]", "string"], "05,05", [5, "05"]),
+        (["numeric", "string"], "NaN,NaN", [None, "NaN"]),
         (["numeric", "string"], "1e3,12 % a note, with 'a quote", [1000, "12"]),
         (["string", "string", "string", "real"], "NA,'?',?,?", ["NA", "?", None, None]),
         (["{a, A}", "{'?', NA}", "{'?', b}", "{01, 1}"], "A,NA,?,01", ["A", "NA", None, "01"]),

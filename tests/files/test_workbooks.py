@@ -91,7 +91,7 @@ def test_a_stored_zero_counts_only_if_it_was_calculated(saved, tmp_path, calcula
 
 
 @pytest.mark.parametrize(
-    ("value", "code"), [("#DIV/0!", "General"), (5, "d-mmm"), (0.5, "h:mm"), (9e9, "0 days")]
+    ("value", "code"), [("#DIV/0!", "General"), (5, "d-mmm"), (0.5, "h:mm"), (9e9, "d-mmm")]
 )
 def test_cells_that_are_no_numbers_do_not_make_a_column_of_text(saved, value, code):
     rows = [["a", "b"], *([row, row] for row in range(20))]
@@ -104,3 +104,17 @@ def test_cells_that_are_no_numbers_do_not_make_a_column_of_text(saved, value, co
 def test_a_note_beside_the_table_is_left_out(saved, place):
     path = saved([["a", "b"], [1, 2, 7], [3, 4, 8], [5, 6, 9]], **{place: "check this"})
     assert mo.read_table(path).to_numpy().tolist() == [[1, 2, 7], [3, 4, 8], [5, 6, 9]]
+
+
+@pytest.mark.parametrize(
+    ("code", "value"),
+    [
+        ("#,##0 USD", 0.5),
+        ('0.0 "m;s"', 0.5),
+        ("0 days", 0.5),
+        ("h:mm:ss.00", pd.Timedelta(hours=12)),
+        ("[$-409]h:mm AM/PM;0", pd.Timedelta(hours=12)),
+    ],
+)
+def test_a_unit_in_a_cells_format_is_no_date(saved, code, value):
+    assert mo.read_table(saved([["a"], [0.5]], [("A2", code)]))["a"].tolist() == [value]
