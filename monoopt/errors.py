@@ -154,9 +154,6 @@ def first_few(items: Iterable[Any], most: int = 6) -> str:
     return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
 
 
-listing = first_few
-
-
 def plain(value: Any) -> Any:
     """A NumPy scalar as the Python value that the user would have typed."""
     kind = getattr(getattr(value, "dtype", None), "kind", "O")

@@ -20,10 +20,11 @@ SHARED = {
     The weight of each row. Weight 2 is the row twice, and weight 0 is no row.""",
     "solver": """solver : str, default "auto"
     The name of the solver to use. "auto" picks the fastest that is installed.""",
-    "unknown": """unknown : {"auto", "error", "average", "worst"}, default "auto"
+    "unknown": """unknown : {"auto", "error", "average", "worst", "highest"}, default "auto"
     What prediction does with a new category, or with a gap or special code in a column that had
     none. "auto" refuses the first and warns of the others, and "error" refuses all. "average" and
-    "worst" score such a cell as the column's most ordinary or its lowest-scoring value.""",
+    "worst" score such a cell as the column's most ordinary or its lowest-scoring value, and
+    "highest" as its highest-scoring one, which is the cautious choice if y is a risk.""",
     "reduce": """reduce : bool, default False
     Whether to leave out the variables that the order alone decides (Theorems 3.1 and 3.5). A
     reduced model must not be edited.""",

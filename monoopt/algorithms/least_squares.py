@@ -126,7 +126,7 @@ def fit_values(sample: ValueSample, route: str) -> Floats:
 
 
 def fit_thresholds(sample: ClassSample, route: str) -> Floats:
-    """The multiple isotonic regression (3.5): P(y >= k), as points x the classes but the worst."""
+    """The multiple isotonic regression (3.5): P(y >= k), as points x the classes but the lowest."""
     order, thresholds = sample.order, np.arange(1, len(sample.classes))
     limits.check_cells(len(sample.labels), len(sample.classes))
     weights = whole_multiples(sample.weights)

@@ -40,7 +40,7 @@ class Likelihood(NamedTuple):
 
 
 def maximum_likelihood(sample: ClassSample, route: str) -> tuple[Floats, float]:
-    """P(y >= k) as points x the classes but the worst, and a bound on the relative gap.
+    """P(y >= k) as points x the classes but the lowest, and a bound on the relative gap.
 
     Only the values that occur in the likelihood are determined; see `Bounds.complete` for the rest.
     """

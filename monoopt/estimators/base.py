@@ -231,7 +231,7 @@ class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
             return np.arange(len(self._classes))
 
     def _probabilities(self, at_least: Floats) -> Floats:
-        """P(y >= k) for each class but the worst, as a column for each of ``classes_``."""
+        """P(y >= k) for each class but the lowest, as a column for each of ``classes_``."""
         shares, places = class_shares(at_least), self._sorted_places()
         return shares if (np.diff(places) > 0).all() else shares[:, places]
 

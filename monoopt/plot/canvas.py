@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from monoopt._utils.arrays import Array, Floats
-from monoopt.data import Cells, Column, Schema
+from monoopt.data import Cells, Column, Schema, as_floats
 from monoopt.data.vectors import split_columns
 from monoopt.errors import InputError, MonooptError, did_you_mean
 from monoopt.export.text import name_of
-from monoopt.rules.parts import as_floats
 
 ALERT, INK, FAINT, BLUE = "#d6251f", "#222222", "#b5b5b5", "#2b6a9e"
 MOST_TICKS = 15

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from monoopt._utils.arrays import Array, Floats, Mask
-from monoopt.data import Cells
+from monoopt.data import Cells, as_floats
 
 
 @dataclass(frozen=True)
@@ -102,12 +102,3 @@ class Ramp:
     def added(self, cells: list[Cells]) -> Floats:
         """What the ramp adds to each row's scores."""
         return self.weight * self.shares(cells[self.column])
-
-
-def as_floats(values: Array) -> Floats:
-    """Cells on a numeric axis; dates and durations in seconds."""
-    if values.dtype.kind == "M":
-        values = values - np.datetime64(0, "s")
-    if values.dtype.kind == "m":
-        return values / np.timedelta64(1, "s")
-    return values.astype(float, copy=False)
