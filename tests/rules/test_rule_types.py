@@ -115,7 +115,7 @@ def test_input_that_an_estimator_refuses():
     model = mo.MonotoneRuleClassifier()
     with pytest.raises(mo.InputError, match="needs a table"):
         model.fit(nx.DiGraph([(0, 1)]), [0, 1])
-    with pytest.raises(mo.InputError, match="IsotonicRegressor"):
+    with pytest.raises(mo.InputError, match="Use a regressor"):
         model.fit(np.arange(50), np.arange(50) / 7)
     with pytest.raises(mo.InputError, match="one row, not 2"):
         model.fit([[0], [1]], [0.5, 1.5]).explain([[0], [1]])
