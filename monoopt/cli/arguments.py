@@ -134,9 +134,7 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--max-rules", type=options.at_least(1), metavar="N", help="the best model of this size"
     )
-    group.add_argument(
-        "--alpha", type=float, help="the quantile of the classes to predict (default: 0.5)"
-    )
+    options.add_cutoff(group)
     options.add_unknown(group)
 
 
@@ -148,6 +146,7 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--probabilities", action="store_true", help="add the probability of each class"
     )
+    options.add_cutoff(parser)
     options.add_unknown(parser)
     options.add_reading(parser)
 

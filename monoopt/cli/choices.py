@@ -12,7 +12,7 @@ class Learner(NamedTuple):
 
 # An option such as --max-rules reaches each estimator that has a parameter of its name.
 LEARNERS = {
-    "rules": Learner("MonotoneRuleClassifier"),
+    "rules": Learner("MonotoneRuleClassifier", "MonotoneRuleRegressor"),
     "lprules": Learner("LPRulesClassifier"),
     "more": Learner("MOREClassifier"),
     "domlem": Learner("DomLEMClassifier"),

@@ -1,5 +1,6 @@
 """``monoopt fit``"""
 
+import shutil
 from argparse import Namespace
 from functools import partial
 from typing import Any
@@ -18,7 +19,7 @@ from monoopt.errors import InputError, Parameter
 from monoopt.files.writing import check_destination
 
 MOST_CLASSES = 20  # a target of numbers with more values is an amount, not a grade
-SCREENFUL = 25  # lines of rules
+SCREENFUL = 25  # lines of a terminal that the rules may fill
 
 _PARAMETERS = ("loss", "alpha", "max_rules", "unknown")  # options that go to the estimator
 
@@ -114,7 +115,10 @@ def _rules_text(rules: Any, whole: bool) -> str:
     if not rules.parts:
         return "No rules: every row gets the same prediction."
     lines = str(rules).splitlines()
-    if whole or len(lines) <= SCREENFUL:
+    width = shutil.get_terminal_size(fallback=(100, 0)).columns
+    filled = np.cumsum([len(line) // width + 1 for line in lines])  # a long line wraps
+    fitting = max(1, np.count_nonzero(filled <= SCREENFUL))
+    if whole or fitting == len(lines):
         return "\n".join(lines)
-    more = f"... and {len(lines) - SCREENFUL:,} more lines: see --all, or --report model.html."
-    return "\n".join([*lines[:SCREENFUL], more])
+    more = f"... and {len(lines) - fitting:,} more lines: see --all, or --report model.html."
+    return "\n".join([*lines[:fitting], more])

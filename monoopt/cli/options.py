@@ -88,6 +88,14 @@ def add_id(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--id", metavar="COL", help="the column whose values name the rows")
 
 
+def add_cutoff(parser: Any) -> None:
+    parser.add_argument(
+        "--alpha",
+        type=float,
+        help="predict a class or higher if its probability is at least this (default: 0.5)",
+    )
+
+
 def add_unknown(parser: Any) -> None:
     parser.add_argument(
         "--unknown",

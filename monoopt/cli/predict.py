@@ -24,6 +24,10 @@ def run(arguments: Namespace) -> Answer:
         raise InputError(f"A {type(model).__name__} gives no --probabilities.")
     if arguments.unknown:
         model.unknown = arguments.unknown
+    if arguments.alpha is not None:
+        if not isinstance(model, mo.MonotoneRuleClassifier):
+            raise InputError(f"--alpha cannot change a {type(model).__name__} once it is fitted.")
+        model.alpha = arguments.alpha
     schema = model.schema_
     with working("reading"):
         sheet = open_file(arguments, list(map(str, schema.names)) if schema.named else [])

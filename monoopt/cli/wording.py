@@ -11,6 +11,7 @@ _ADVICE = {
     "class order": "List them from lowest to highest with --classes.",
     "continuous target": "Cut it into classes, as in --quantiles 4.",
     "implicit order": "monoopt relabel with --solver mincut needs none.",
+    "wrong direction": "Reverse the direction, make the column --free, or leave it out.",
     "python only": "",
 }
 

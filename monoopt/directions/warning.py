@@ -15,7 +15,7 @@ from monoopt.data import Sample
 from monoopt.directions.curves import TURN_Z, Curves, ramps_of
 from monoopt.directions.pairs import pairs_along
 from monoopt.directions.regression import FEWEST_SPARE_ROWS, QuantileTable, quantiles_of
-from monoopt.errors import DirectionWarning, Parameter, first_few, warn_caller
+from monoopt.errors import Advice, DirectionWarning, Parameter, first_few, warn_caller
 
 FEWEST_ROWS = 20
 MOST_ROWS = 2048  # of a longer table, a seeded sample is read
@@ -34,14 +34,18 @@ def warn_if_contradicted(sample: Sample, y: Array) -> None:
     names = contradicted_columns(sample, y)
     if not names:
         return
-    advice = "Reverse the direction, give 0 for no constraint, or leave the column out."
+    advice: Advice | str = Advice(
+        "wrong direction",
+        "Reverse the direction, give 0 for no constraint, or leave the column out.",
+    )
     if len(names) > max(np.count_nonzero(sample.schema.directions) / 2, 1):
         advice = "Reverse the directions, or check that the target is not the wrong way round."
     warning = DirectionWarning(
         f"The data contradict the direction of column{'s' * (len(names) > 1)} "
         f"{first_few(names, most=12)}: with the other columns held equal, ",
         Parameter("y"),
-        f" goes the opposite way. {advice}",
+        " goes the opposite way. ",
+        advice,
         column=names[0],
     )
     warn_caller(warning)

@@ -50,6 +50,15 @@ def test_special_codes_need_a_direction(run, table):
     assert "no direction" in run(f"fit {CLASSES} --increasing debt --special age 0", code=2)
 
 
+def test_a_free_column_is_numbers_and_an_unordered_one_categories(run, table):
+    Path("new.csv").write_text("debt,age,region\n0.5,20.5,north\n0.5,50.5,north\n0.5,79.5,north\n")
+    run(f"fit {CLASSES} {COLUMNS} -o model.json")
+    young, middle, old = run("predict model.json new.csv --probabilities --json")["probability_yes"]
+    assert middle + 0.2 < min(young, old)
+    run(f"fit {CLASSES} --increasing debt --unordered age --learner isotonic -o model.json")
+    assert "not among its categories, in lines 2, 3, 4" in run("predict model.json new.csv", code=2)
+
+
 def test_an_unknown_category_is_refused_unless_an_option_says_otherwise(run, table):
     Path("new.csv").write_text("debt,age,region\n0.5,50,NORTH\n\n0.5,50,east\n")
     run(f"fit {CLASSES} {COLUMNS} -o model.json")
@@ -59,6 +68,8 @@ def test_an_unknown_category_is_refused_unless_an_option_says_otherwise(run, tab
     predict = "predict model.json new.csv --probabilities --json"
     north, east = run(f"{predict} --unknown worst")["probability_yes"]
     assert north == east
+    run(f"fit {CLASSES} {COLUMNS} --unknown worst -o model.json")
+    assert run(predict)["probability_yes"] == [north, east]
 
 
 def test_directions_prints_options_that_the_other_commands_take(run, table):
@@ -110,5 +121,33 @@ def test_an_option_that_the_learner_lacks_is_refused(run, table, options, messag
 
 def test_fit_prints_a_screenful_and_says_how_to_get_the_rest(run, table, monkeypatch):
     monkeypatch.setattr(fit, "SCREENFUL", 2)
-    assert "more lines: see --all" in run(f"fit {CLASSES} {COLUMNS} -o model.json").splitlines()[2]
+    start = run(f"fit {CLASSES} {COLUMNS} -o model.json").splitlines()[:3]
+    assert "more lines: see --all" in "".join(start)
     assert str(mo.load("model.json").rules_) in run(f"fit {CLASSES} {COLUMNS} --all")
+
+
+@pytest.mark.parametrize("loss", ["squared", "poisson", "gamma"])
+def test_a_rule_regression_is_the_librarys(run, table, loss):
+    command = f"fit t.csv --target claim {COLUMNS} --loss {loss} --max-rules 4 -o model.json --json"
+    figures = run(command)
+    X = table[["debt", "age", "region"]]
+    model = mo.MonotoneRuleRegressor(directions=[1, 0, 0], loss=loss, max_rules=4)
+    predicted = model.fit(X, table["claim"]).predict(X)
+    np.testing.assert_allclose(run("predict model.json t.csv --json")["predicted"], predicted)
+    measure = (
+        metrics.mean_squared_error
+        if loss == "squared"
+        else getattr(metrics, f"mean_{loss}_deviance")
+    )
+    assert figures["training"]["deviance"] == pytest.approx(measure(table["claim"], predicted))
+    assert len(figures["rules"]) <= 4
+
+
+def test_alpha_is_saved_and_may_be_changed_at_prediction(run, table):
+    run(f"fit {CLASSES} {COLUMNS} --alpha 0.2 -o model.json")
+    for option, cutoff in [("", 0.2), ("--alpha 0.9", 0.9)]:
+        new = run(f"predict model.json t.csv --probabilities {option} --json")
+        assert (
+            new["predicted"]
+            == np.where(np.array(new["probability_yes"]) >= cutoff, "yes", "no").tolist()
+        )

@@ -120,8 +120,8 @@ def test_an_effect_is_the_mean_prediction_over_the_other_columns():
         return np.where(a.missing, -5, a.values) + 2 * b.values
 
     a, b, c = column_effects(schema, predict)
-    assert [(point.label, point.y) for point in a.curve] == [(str(k), k + 1) for k in range(10)]
-    assert [(point.label, point.y) for point in a.dots] == [("missing", -4)]
+    numbers = [(str(value), value + 1) for value in range(10)]
+    assert [(point.label, point.y) for point in a.dots] == [*numbers, ("missing", -4)]
     assert (b.size, c.size) == (pytest.approx(2), 0)
 
 

@@ -14,7 +14,8 @@ from monoopt.export.text import name_of
 from monoopt.rules import RuleSet
 
 BACKGROUND_ROWS = 200  # made-up rows over which a prediction is averaged
-MOST_CATEGORIES = 12  # the commonest are drawn
+MOST_DOTS = 12  # a column with no more values has a dot for each; of categories, the commonest do
+TAIL = 0.01  # share of the rows at each end that a curve leaves out, lest outliers set the scale
 MOST_LINES = 1_000  # of rules
 
 Predict = Callable[[list[Cells]], Floats]
@@ -29,7 +30,7 @@ class Point(NamedTuple):
 
 
 class Effect(NamedTuple):
-    """A ``curve`` along a column's numbers, and ``dots`` for categories, gaps and codes."""
+    """A ``curve`` along a column's many values, and ``dots`` for few values, gaps and codes."""
 
     column: str
     direction: int
@@ -127,12 +128,15 @@ def _drawn(column: Column, rng: np.random.Generator) -> Cells:
 
 def _settings(column: Column, axis: Axis) -> tuple[Cells, Floats]:
     """The cells to try in a column, and where each lies from 0 to 1: NaN if it is drawn apart."""
-    if column.grouped or (column.categories and len(axis.values) <= MOST_CATEGORIES):
-        values = axis.values[np.sort(np.argsort(-axis.weights, stable=True)[:MOST_CATEGORIES])]
+    if column.grouped or len(axis.values) <= MOST_DOTS:
+        values = axis.values[np.sort(np.argsort(-axis.weights, stable=True)[:MOST_DOTS])]
         along = np.full(len(values), np.nan)
     else:
-        values, quantiles = axis.values, axis.value_quantiles
-        along = (quantiles - quantiles[:1]) / (np.ptp(quantiles) if len(values) > 1 else 1)
+        low, high = axis.at_quantile(np.array([TAIL, 1 - TAIL]))
+        usual = (low <= axis.values) & (axis.values <= high)
+        usual |= usual.sum() < 2  # nearly all rows hold one value, so the tails are all there is
+        values, quantiles = axis.values[usual], axis.value_quantiles[usual]
+        along = (quantiles - quantiles[0]) / (np.ptp(quantiles) or 1)
     states = axis.state_weights.nonzero()[0]  # 0 for an empty cell, then the codes
     stand_ins = values[:1] if len(values) else np.zeros(1, dtype=np.int64)
     cells = Cells(

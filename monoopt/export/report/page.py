@@ -6,7 +6,6 @@ from os import PathLike
 from typing import Any
 
 import jinja2
-import numpy as np
 
 from monoopt._utils.atomic import replacing
 from monoopt.data import Cells, Column
@@ -52,7 +51,8 @@ def _short(value: Any) -> str:
 
 
 def _number(value: float, digits: int = 10) -> str:
-    return f"{float(f'{value:.{digits}g}'):,.15g}" if np.isfinite(value) else str(value)
+    """Rounded to so many digits, and with an exponent only from a billion on."""
+    return f"{float(f'{value:.{digits}g}'):,.{max(digits, 9)}g}"
 
 
 def _percent(share: float) -> str:
