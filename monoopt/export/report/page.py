@@ -36,11 +36,13 @@ def deliver(page: str, path: str | PathLike[str] | None) -> str:
 
 
 def cell_text(column: Column, cells: Cells, row: int) -> str:
-    """A cell as the user would write it."""
-    if not cells.missing[row]:
-        return spelled(cells.values[row], column)
-    code = 0 if cells.special is None else cells.special[row]
-    return str(column.special[code - 1]) if code else "missing"
+    """A cell as the user would write it, with all its digits."""
+    if cells.missing[row]:
+        code = 0 if cells.special is None else cells.special[row]
+        return str(column.special[code - 1]) if code else "missing"
+    if column.kind == "number" and column.categories is None:
+        return str(cells.values[row]).removesuffix(".0")
+    return spelled(cells.values[row], column)
 
 
 def _short(value: Any) -> str:
