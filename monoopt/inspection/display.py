@@ -8,12 +8,11 @@ from typing import Any
 
 import pyomo.environ as pyo
 from pyomo.core.base.block import BlockData
-from pyomo.core.base.component import ActiveComponent
 
 from monoopt._utils.parameters import whole_number
 from monoopt.errors import InputError
 from monoopt.inspection.notation import Latex, Text
-from monoopt.solvers.compiler import Components, active_members, compile_model
+from monoopt.solvers.compiler import Components, active_members, compile_model, special_kinds
 from monoopt.solvers.formulation import formulation_of, formulations
 from monoopt.solvers.implicit import ImplicitOrder
 from monoopt.solvers.names import name_of
@@ -79,10 +78,8 @@ def families(model: Any, kind: Any) -> Iterator[tuple[Any, list[Any]]]:
 
 def special_families(model: Any) -> Iterator[tuple[Any, list[Any]]]:
     """Disjunctions, ordered sets and whatever else constrains a model but is no algebra."""
-    ordinary = {pyo.Block, pyo.Constraint, pyo.Objective, pyo.Suffix}
-    for kind in sorted(model.collect_ctypes(active=True) - ordinary, key=str):
-        if issubclass(kind, ActiveComponent):
-            yield from families(model, kind)
+    for kind in special_kinds(model):
+        yield from families(model, kind)
 
 
 def sense_of(objective: Any) -> str:

@@ -61,12 +61,11 @@ def thresholds_under(sample: ClassSample, loss: ClassLoss, reduce: bool) -> kit.
 def approximation_model(
     thresholds: kit.Thresholds, loss: Floats, implicit: bool = False
 ) -> pyo.ConcreteModel:
-    constant, cost = thresholds.costs(loss)
     model = thresholds.new_model("monotone_approximation", implicit)
 
     model.d = d = thresholds.variables(model)
     model.label = thresholds.class_numbers(model, d)
-    model.loss = pyo.Objective(expr=constant + sum(cost[i, k] * d[i, k] for i, k in model.OPEN))
+    model.loss = pyo.Objective(expr=thresholds.total(loss, d))  # (3.10)
     thresholds.add_order(model, d, implicit)
 
     return kit.Formulation(

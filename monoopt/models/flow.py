@@ -192,17 +192,17 @@ class _Gains(NamedTuple):
 
 def _gains(thresholds: kit.Thresholds, loss: ClassLoss) -> _Gains:
     sample = thresholds.sample
-    constant, cost = thresholds.costs(loss.matrix)
+    constant, cost = thresholds.linear_form(loss.matrix)
     # The same gains in whole units, where ties are exact and nothing is lost in cancelling.
     tally = Tally(sample, sample.labels, whole_multiples(sample.weights))
     gain = tally.gain(loss.saved, thresholds.points, thresholds.thresholds)
     if (gain != np.rint(gain)).any():
         gain = np.rint(gain * (2**53 / abs(gain).max()))
-    unit = sum(map(abs, cost.values())) / abs(gain).sum() if gain.any() else 1.0
+    unit = abs(cost).sum() / abs(gain).sum() if gain.any() else 1.0
     return _Gains(
         by_node=dict(zip(thresholds.pairs, map(int, gain), strict=True)),
         unit=float(unit),
-        constant=constant + sum(min(c, 0) for c in cost.values()),
+        constant=constant + float(cost.clip(max=0).sum()),
     )
 
 

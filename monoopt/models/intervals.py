@@ -54,8 +54,8 @@ def interval_loss(
     beta = check_beta(beta)
     sample = kit.read_classes(X, y, directions, classes, sample_weight)
     thresholds, n_classes = kit.Thresholds.of(sample, reduce), len(sample.classes)
-    l_constant, l_cost = thresholds.costs(loss_matrix(LinearLoss(1 - beta), n_classes))
-    u_constant, u_cost = thresholds.costs(loss_matrix(LinearLoss(beta), n_classes))
+    lower_loss = loss_matrix(LinearLoss(1 - beta), n_classes)
+    upper_loss = loss_matrix(LinearLoss(beta), n_classes)
     model = thresholds.new_model("interval_loss", implicit)
 
     model.l = thresholds.variables(model)
@@ -63,8 +63,7 @@ def interval_loss(
     model.lower = thresholds.class_numbers(model, model.l)
     model.upper = thresholds.class_numbers(model, model.u)
     model.loss = pyo.Objective(
-        expr=(l_constant + u_constant)
-        + sum(l_cost[v] * model.l[v] + u_cost[v] * model.u[v] for v in model.OPEN)
+        expr=thresholds.total(lower_loss, model.l) + thresholds.total(upper_loss, model.u)
     )
     if implicit:
         model.monotone = _implicit_order(thresholds, model.l, model.u)

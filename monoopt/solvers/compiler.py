@@ -1,6 +1,8 @@
 """From a Pyomo model to a `Program`."""
 
 from collections.abc import Iterable
+from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -12,12 +14,16 @@ from pyomo.core.expr.relational_expr import InequalityExpression
 from pyomo.repn import generate_standard_repn
 from scipy.sparse import csr_array
 
-from monoopt._utils.arrays import Mask
+from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt.errors import InputError, first_few
 from monoopt.solvers.implicit import ImplicitOrder
+from monoopt.solvers.pairwise import PairwiseConstraint, listed_one_by_one
 from monoopt.solvers.program import ConvexTerms, Program, Rows
 
 _UNDERSTOOD = (pyo.Block, pyo.Constraint, pyo.Objective, pyo.Suffix)
+
+# All that decides a variable's range. The public properties derive from these, far more slowly.
+VARIABLE_SETTINGS = attrgetter("_lb", "_ub", "_domain", "_fixed")
 
 
 class UnsupportedModel(InputError):
@@ -30,7 +36,9 @@ class UnsupportedModel(InputError):
 class Components:
     """A model's variables, active constraints and objective, each with its number.
 
-    Implicit orders are kept apart, in ``implicit``, until `expand` lists their constraints.
+    Implicit orders are kept apart, in ``implicit``, until `expand` lists their constraints. In
+    ``entries``, a pending `PairwiseConstraint` stands for all its members; ``constraints`` has the
+    same one by one, at the cost of making them.
     """
 
     def __init__(self, model: Any) -> None:
@@ -42,11 +50,23 @@ class Components:
         self.model, self.objective = model, objectives[0]
         self.sign = 1 if self.objective.sense == pyo.minimize else -1
         self.variables = active_members(model, pyo.Var)
-        constraints = active_members(model, pyo.Constraint)
-        self.constraints = [row for row in constraints if type(row) is not ImplicitOrder]
-        self.implicit = [row for row in constraints if type(row) is ImplicitOrder]
+        entries = constraint_entries(model)
+        self.entries = [row for row in entries if type(row) is not ImplicitOrder]
+        self._holds_families = True  # as far as is known
+        self.implicit = [row for row in entries if type(row) is ImplicitOrder]
         self.included: list[tuple[Any, Any]] = []  # blocks, each with the order that it stands for
         self.column = {id(variable): place for place, variable in enumerate(self.variables)}
+
+    @property
+    def constraints(self) -> list[Any]:
+        if self._holds_families:
+            self.entries = listed_one_by_one(self.entries)
+            self._holds_families = False
+        return self.entries
+
+    @constraints.setter
+    def constraints(self, constraints: list[Any]) -> None:
+        self.entries = constraints
 
     def expand(self) -> None:
         """List the constraints of the implicit orders, after the model's own."""
@@ -57,18 +77,18 @@ class Components:
     def include(self, block: Any, in_place_of: Any = None) -> None:
         """List a block that is apart from the model, so that the model itself stays as it is."""
         self.included.append((block, in_place_of))
-        self.constraints += active_members(block, pyo.Constraint)
+        self.entries += constraint_entries(block)
+        self._holds_families = True
         for variable in active_members(block, pyo.Var):
             self.column[id(variable)] = len(self.variables)
             self.variables.append(variable)
 
     def declared_constraints(self) -> list[Any]:
-        """The active constraints as they stand in the model, with each implicit order as one."""
-        added = {
-            id(row) for block, _ in self.included for row in active_members(block, pyo.Constraint)
-        }
+        """The active constraints as they stand in the model, with unlisted ones as one entry."""
+        added = {id(row) for block, _ in self.included for row in constraint_entries(block)}
+        entries = listed_one_by_one(self.entries, keep_pending=True)
         expanded = [order for _, order in self.included if order is not None]
-        return [row for row in self.constraints if id(row) not in added] + self.implicit + expanded
+        return [row for row in entries if id(row) not in added] + self.implicit + expanded
 
     def copy(self, integer: Mask) -> "Components":
         """A clone of all that is listed, in which these further variables are declared integer."""
@@ -100,21 +120,57 @@ def active_members(model: Any, kind: Any) -> list[Any]:
     return list(found.values())
 
 
+def constraint_entries(model: Any) -> list[Any]:
+    """The active constraints, with each pending pairwise family in the place of its members."""
+    found = {}
+    for family in model.component_objects(pyo.Constraint, active=True):
+        if type(family) is PairwiseConstraint and family.pending:
+            found[id(family)] = family
+        else:
+            found.update({id(member): member for member in family.values() if member.active})
+    return list(found.values())
+
+
+def special_kinds(model: Any) -> list[Any]:
+    """The kinds of active component that constrain a model but are no algebra, such as SOS."""
+    kinds = model.collect_ctypes().difference(_UNDERSTOOD)
+    special = [kind for kind in kinds if issubclass(kind, ActiveComponent)]
+    return sorted((kind for kind in special if active_members(model, kind)), key=str)
+
+
 def compile_model(components: Components) -> Program:
     """The model as a minimisation over all its variables; a fixed one has equal bounds."""
-    kinds = components.model.collect_ctypes(active=True)
-    if foreign := [k for k in kinds if issubclass(k, ActiveComponent) and k not in _UNDERSTOOD]:
+    if foreign := special_kinds(components.model):
         raise UnsupportedModel(f"The model holds {first_few(k.__name__ for k in foreign)}.")
-    for variable in {id(v.domain): v for v in components.variables}.values():
-        if not (variable.is_continuous() or variable.is_integer()):
-            raise InputError(f"The domain of {variable.name} is no range of reals or of integers.")
-    bounds = [_fixed_bounds(v) if v.fixed else v.bounds for v in components.variables]
+    lower, upper, integer = variable_ranges(components.variables).T
     objective = _Objective(components)
     objective.add(components.objective.expr, components.sign)
     cost, offset, curves = objective.finish()
-    integer = np.array([variable.is_integer() for variable in components.variables], dtype=bool)
-    rows = compile_rows(components, components.constraints)
-    return Program(cost, offset, curves, rows, *_limits(bounds), integer)
+    rows = compile_rows(components, components.entries)
+    return Program(cost, offset, curves, rows, *_limits(lower, upper), integer == 1)
+
+
+def variable_ranges(variables: list[Any]) -> Floats:
+    """A row for each variable: its lower and upper bound, and 1 if it is an integer.
+
+    Pyomo works out bounds slowly, so a run of variables with the very same settings is read once.
+    """
+    settings = list(map(VARIABLE_SETTINGS, variables))
+    starts = [
+        place
+        for place, (before, own) in enumerate(pairwise([(None,) * 4, *settings]))
+        if own[0] is not before[0] or own[1] is not before[1] or own[2] is not before[2]
+        or own[3] or before[3]
+    ]  # fmt: skip
+    ranges = np.array([_range(variables[start]) for start in starts], dtype=float)
+    return ranges.reshape(-1, 3).repeat(np.diff([*starts, len(variables)]), axis=0)
+
+
+def _range(variable: Any) -> tuple[Any, Any, bool]:
+    if not (variable.is_continuous() or variable.is_integer()):
+        raise InputError(f"The domain of {variable.name} is no range of reals or of integers.")
+    lower, upper = _fixed_bounds(variable) if variable.fixed else variable.bounds
+    return lower, upper, variable.is_integer()
 
 
 def _fixed_bounds(variable: Any) -> tuple[float, float]:
@@ -127,8 +183,16 @@ def _fixed_bounds(variable: Any) -> tuple[float, float]:
 
 
 def compile_rows(components: Components, constraints: list[Any]) -> Rows:
-    forms, bounds, column = _Forms(components), [], components.column.get
+    forms, column = _Forms(components), components.column.get
+    lowers: list[float | None] = []
+    uppers: list[float | None] = []
     for constraint in constraints:
+        if type(constraint) is PairwiseConstraint:
+            columns = np.array(components.columns(constraint.variables), dtype=int)
+            forms.append_differences(columns[constraint.lesser], columns[constraint.greater])
+            lowers += [-np.inf] * len(constraint.lesser)
+            uppers += [0.0] * len(constraint.lesser)
+            continue
         relation = constraint.expr
         if relation.__class__ is InequalityExpression:
             # Nearly every row compares two variables, and needs no walk of its expression.
@@ -136,18 +200,26 @@ def compile_rows(components: Components, constraints: list[Any]) -> Rows:
             pair = column(id(low)), column(id(high))
             if None not in pair and low is not high:
                 forms.append(pair, (1.0, -1.0), 0.0)
-                bounds.append((-np.inf, 0.0))
+                lowers.append(-np.inf)
+                uppers.append(0.0)
                 continue
         lower, body, upper = constraint.to_bounded_expression(evaluate_bounds=True)
         if not forms.append_linear(body):
             raise UnsupportedModel(f"The constraint {constraint.name} is not linear.")
-        bounds.append((lower, upper))
-    return Rows(forms.matrix(), *(limit - forms.constants for limit in _limits(bounds)))
+        lowers.append(lower)
+        uppers.append(upper)
+    constants = np.array(forms.constants, dtype=float)
+    return Rows(forms.matrix(), *(limit - constants for limit in _limits(lowers, uppers)))
 
 
-def _limits(bounds: list[tuple[Any, Any]]) -> tuple[Any, Any]:
-    lower, upper = np.array(bounds, dtype=float).reshape(-1, 2).T
+def _limits(lower: Any, upper: Any) -> tuple[Floats, Floats]:
+    lower, upper = np.array(lower, dtype=float), np.array(upper, dtype=float)
     return np.fmax(lower, -np.inf), np.fmin(upper, np.inf)  # None became NaN
+
+
+def _check_finite(coefficients: Floats, constant: float) -> None:
+    if not (np.isfinite(coefficients).all() and np.isfinite(constant)):
+        raise InputError("The model holds a coefficient that is NaN or infinite.")
 
 
 class _Forms:
@@ -166,6 +238,14 @@ class _Forms:
         self.constants.append(constant)
         self.starts.append(len(self.columns))
 
+    def append_differences(self, first: Ints, second: Ints) -> None:
+        """Append x[first[n]] - x[second[n]] for each n."""
+        start = len(self.columns)
+        self.columns += np.column_stack([first, second]).ravel().tolist()
+        self.values += [1.0, -1.0] * len(first)
+        self.constants += [0.0] * len(first)
+        self.starts += range(start + 2, len(self.columns) + 1, 2)
+
     def append_linear(self, expression: Any) -> bool:
         """Append an expression if it is linear, and say whether it was."""
         form = generate_standard_repn(expression, quadratic=False)
@@ -175,8 +255,7 @@ class _Forms:
 
     def matrix(self) -> csr_array:
         values = np.array(self.values, dtype=float)
-        if not (np.isfinite(values).all() and np.isfinite(self.constants).all()):
-            raise InputError("The model holds a coefficient that is NaN or infinite.")
+        _check_finite(values, sum(self.constants))
         indices = np.array(self.columns, dtype=np.int32), np.array(self.starts, dtype=np.int32)
         return csr_array((values, *indices), (len(self.constants), len(self.components.variables)))
 
@@ -230,8 +309,9 @@ class _Objective:
             )
         if rest.quadratic_vars:
             self._add_as_squares(rest.quadratic_vars, rest.quadratic_coefs)
-        linear = _Forms(self.components)
-        linear.append(self.components.columns(rest.linear_vars), rest.linear_coefs, rest.constant)
+        cost = np.zeros(len(self.components.variables))
+        cost[self.components.columns(rest.linear_vars)] = rest.linear_coefs
+        _check_finite(cost, rest.constant)
         constants, weights = (
             np.array(self.arguments.constants, float),
             np.array(self.weights, float),
@@ -239,7 +319,7 @@ class _Objective:
         curves = None
         if len(weights):
             curves = ConvexTerms(self.arguments.matrix(), constants, weights, np.array(self.is_log))
-        return linear.matrix().toarray()[0], float(rest.constant), curves
+        return cost, float(rest.constant), curves
 
     def _add_as_squares(self, pairs: Any, coefficients: Any) -> None:
         """A convex quadratic form is a sum of squares along its eigenvectors."""

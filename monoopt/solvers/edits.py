@@ -6,17 +6,19 @@ from operator import attrgetter, is_
 from typing import Any
 
 import pyomo.environ as pyo
-from pyomo.core.base.component import ActiveComponent
 from pyomo.core.expr.numeric_expr import SumExpression
 from pyomo.core.expr.numvalue import native_types
 
-from monoopt.solvers.compiler import Components, active_members
+from monoopt.solvers.compiler import (
+    VARIABLE_SETTINGS,
+    Components,
+    active_members,
+    constraint_entries,
+    special_kinds,
+)
+from monoopt.solvers.pairwise import PairwiseConstraint, listed_one_by_one
 
-_ORDINARY = (pyo.Block, pyo.Constraint, pyo.Objective, pyo.Suffix)
-
-# What an edit replaces. The public properties compute these anew, at twenty times the cost.
-_OF_VARIABLE = attrgetter("_lb", "_ub", "_domain", "_fixed")
-_OF_CONSTRAINT = attrgetter("_expr")
+_EXPRESSION = attrgetter("_expr")  # of a constraint; None for an implicit order
 
 
 class AsBuilt:
@@ -24,9 +26,16 @@ class AsBuilt:
 
     def __init__(self, model: Any) -> None:
         self.variables = active_members(model, pyo.Var)
-        self.constraints = active_members(model, pyo.Constraint)
+        entries = constraint_entries(model)
+        self._pairwise = [row for row in entries if type(row) is PairwiseConstraint]
+        self._others = [row for row in entries if type(row) is not PairwiseConstraint]
         self.objectives = active_members(model, pyo.Objective)
         self.contents = self._contents()
+
+    @property
+    def constraints(self) -> list[Any]:
+        """The constraints, with each pairwise family that is still pending as one entry."""
+        return self._others + listed_one_by_one(self._pairwise, keep_pending=True)
 
     def is_edited(self, block: Any, whole: Components) -> bool:
         """Whether ``block``, within the model that is solved, poses another problem by now.
@@ -38,12 +47,13 @@ class AsBuilt:
         others = [row for row in constraints if id(row) not in own]
         if len(constraints) - len(others) != len(own):
             return True
-        if any(_mentions(_OF_CONSTRAINT(row), block) for row in others):
+        if any(_mentions(part, block) for row in others for part in _parts(row)):
             return True
         return (
             not self._keeps_objective(block, whole.objective)
             or not _same(self.contents, self._contents())
-            or _holds_special_constraints(whole.model)
+            or any(family.is_rewritten() for family in self._pairwise)
+            or bool(special_kinds(whole.model))  # their bearing on a block is not looked into
         )
 
     def has_changed(self, family: Any) -> bool:
@@ -54,13 +64,13 @@ class AsBuilt:
             return any(id(goal.expr) not in built for goal in members)
         own = [row for row in self.constraints if row.parent_component() in (family, None)]
         return len(own) != len(members) or not all(
-            row.active and id(_OF_CONSTRAINT(row)) in built for row in members
+            row.active and id(_EXPRESSION(row)) in built for row in members
         )
 
     def _contents(self) -> list[Any]:
         return [
-            *chain.from_iterable(map(_OF_VARIABLE, self.variables)),
-            *map(_OF_CONSTRAINT, self.constraints),
+            *chain.from_iterable(map(VARIABLE_SETTINGS, self.variables)),
+            *map(_EXPRESSION, self._others),
             *chain.from_iterable((goal.expr, int(goal.sense)) for goal in self.objectives),
         ]
 
@@ -91,6 +101,13 @@ def _terms(expression: Any, kept_whole: Any) -> Iterator[Any]:
         yield expression
 
 
+def _parts(constraint: Any) -> list[Any]:
+    """The expression of a constraint, or for a pending family one of its block's variables."""
+    if type(constraint) is PairwiseConstraint:
+        return list(constraint.variables[:1])
+    return [_EXPRESSION(constraint)]
+
+
 def _mentions(expression: Any, block: Any) -> bool:
     """Whether a variable or a named expression of the block occurs in an expression.
 
@@ -113,9 +130,3 @@ def _blocks_around(component: Any) -> Iterable[Any]:
     """The block that holds a component, the block that holds that one, and so on."""
     while (component := component.parent_block()) is not None:
         yield component
-
-
-def _holds_special_constraints(model: Any) -> bool:
-    """Disjunctions, ordered sets and the like, whose bearing on a block is not looked into."""
-    kinds = model.collect_ctypes(active=True)
-    return any(issubclass(kind, ActiveComponent) and kind not in _ORDINARY for kind in kinds)

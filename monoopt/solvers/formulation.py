@@ -9,7 +9,7 @@ import pyomo.environ as pyo
 
 from monoopt._utils.arrays import Floats, Mask
 from monoopt.errors import InputError
-from monoopt.solvers.compiler import Components
+from monoopt.solvers.compiler import Components, variable_ranges
 from monoopt.solvers.edits import AsBuilt
 
 
@@ -88,7 +88,7 @@ def check_reductions(components: Components) -> None:
 
 def integer_columns(components: Components) -> Mask:
     """The variables that must end as whole numbers, declared so or not."""
-    integer = np.array([variable.is_integer() for variable in components.variables], dtype=bool)
+    integer = variable_ranges(components.variables)[:, 2] == 1
     columns = components.columns(_integral_variables(components.model))
     integer[columns] |= scaling_factors(components)[columns] == 1
     return integer
@@ -96,10 +96,11 @@ def integer_columns(components: Components) -> Mask:
 
 def built_by_factory(components: Components) -> Mask:
     """For each listed constraint, whether it is a factory's own and not the user's."""
+    constraints = components.constraints  # first, so that no family is pending below
     built = [found.as_built for _, found in formulations(components.model)]
     own = {id(row) for as_built in built for row in as_built.constraints}
     users = {id(row) for row in components.declared_constraints()} - own
-    return np.array([id(row) not in users for row in components.constraints], dtype=bool)
+    return np.array([id(row) not in users for row in constraints], dtype=bool)
 
 
 def scaling_factors(components: Components) -> Floats:

@@ -13,6 +13,7 @@ from monoopt.results import Report
 from monoopt.solvers.checking import LARGEST_GAP
 from monoopt.solvers.compiler import Components
 from monoopt.solvers.formulation import Formulation, formulations, scaling_factors
+from monoopt.solvers.pairwise import listed_one_by_one
 from monoopt.solvers.program import Outcome, Program
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ class Solution(Report):
         self.integer = bool(outcome.integer)
         self.relaxed = relaxed
         self._variables = list(components.variables)
-        self._constraints = list(components.constraints)
+        self._entries = list(components.entries)
         self._included = list(components.included)
         self._sign = sign
         self._program = program
@@ -125,6 +126,10 @@ class Solution(Report):
     def __getstate__(self) -> dict[str, Any]:
         """Objects get new ids when they are unpickled, so the look-ups by id are made again."""
         return {name: value for name, value in vars(self).items() if not name.endswith("_by_id")}
+
+    @cached_property
+    def _constraints(self) -> list[Any]:
+        return listed_one_by_one(self._entries)
 
     @cached_property
     def _column_by_id(self) -> dict[int, int]:

@@ -191,3 +191,40 @@ def test_attaching_again_does_not_lift_the_guard_on_a_reduction():
     model.audited = pyo.Constraint(expr=model.label[1] >= 3)
     with pytest.raises(mo.InputError, match="reduce=True"):
         mo.solve(kit.Formulation("Audited").attach(model))
+
+
+def test_order_constraints_are_made_only_when_asked_for():
+    model = mo.models.monotone_approximation(X, Y)
+    model.audited = pyo.Constraint(expr=model.label[4] >= 2)
+    unlisted = mo.solve(model)
+    assert (model.monotone.pending, model.nested.pending) == (True, True)
+    assert all(row.uslack() >= 0 for row in model.monotone.values())
+    assert [str(model.nested[i, k].expr) for i, k in model.STEPS][3] == "d[3,3]  <=  d[3,2]"
+    assert mo.solve(model).dual(model.monotone) == unlisted.dual(model.monotone)
+
+
+@pytest.mark.parametrize("edit", ["deactivate", "delete", "rewrite", "switch off all"])
+def test_an_edit_of_an_order_constraint_counts(edit):
+    model, reduced = (
+        mo.models.monotone_approximation([0, 1], [2, 1], reduce=reduce) for reduce in (False, True)
+    )
+    before = mo.solve(model)
+    for family in (model.monotone, reduced.monotone):
+        if edit == "deactivate":
+            family[1, 0, 2].deactivate()
+        elif edit == "delete":
+            del family[1, 0, 2]
+        elif edit == "rewrite":
+            family[1, 0, 2] = family.model().d[0, 2] >= 0
+        else:
+            family.deactivate()
+    assert (before.objective, mo.solve(model).objective) == (1, 0)
+    with pytest.raises(mo.InputError, match="reduce=True"):
+        mo.solve(reduced)
+
+
+def test_pyomos_own_interface_sees_every_order_constraint():
+    model = mo.models.interval_loss(X, Y, beta=0.4)
+    pyo.SolverFactory("highs").solve(model)
+    assert pyo.value(model.loss) == pytest.approx(2.6)
+    assert model.DOMINATES.first() == (1, 0, 2)

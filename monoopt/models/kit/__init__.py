@@ -5,7 +5,7 @@ through `Values` or `Thresholds`, writes its own objective, and attaches a `Form
 """
 
 from monoopt.data import read_classes, read_sample, read_values
-from monoopt.models.kit.components import index_set, without_garbage_collection
+from monoopt.models.kit.components import IndexSet, weighted_sum, without_garbage_collection
 from monoopt.models.kit.rows import new_model, per_row, sample_notes
 from monoopt.models.kit.thresholds import Thresholds
 from monoopt.models.kit.values import Values
@@ -13,14 +13,15 @@ from monoopt.solvers import Formulation
 
 __all__ = [
     "Formulation",
+    "IndexSet",
     "Thresholds",
     "Values",
-    "index_set",
     "new_model",
     "per_row",
     "read_classes",
     "read_sample",
     "read_values",
     "sample_notes",
+    "weighted_sum",
     "without_garbage_collection",
 ]

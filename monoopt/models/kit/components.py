@@ -1,19 +1,22 @@
 """Pyomo's components, adapted to models with many rows, some of them equal."""
 
-from collections.abc import Callable
-from functools import partial, wraps
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, wraps
 from numbers import Integral
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import pyomo.environ as pyo
+from numpy.typing import ArrayLike
 from pyomo.common.gc_manager import PauseGC
 from pyomo.common.modeling import NOTSET
 from pyomo.core.base.expression import IndexedExpression
+from pyomo.core.base.set import OrderedSetOf
 from pyomo.core.base.var import IndexedVar
+from pyomo.core.expr import LinearExpression, MonomialTermExpression
 
 from monoopt._utils.arrays import Ints
-from monoopt.data import Sample
+from monoopt.solvers.pairwise import PairwiseConstraint
 
 Parameters = ParamSpec("Parameters")
 Built = TypeVar("Built")
@@ -30,38 +33,95 @@ def without_garbage_collection(build: Callable[Parameters, Built]) -> Callable[P
     return paused
 
 
-def index_set(*columns: Ints) -> Any:
-    """A sorted Pyomo set of numbers, from one array; or of tuples, from one array per place."""
-    order = np.lexsort(columns[::-1])
-    entries = [column[order].tolist() for column in columns]
-    members = entries[0] if len(entries) == 1 else list(zip(*entries, strict=True))
-    return pyo.Set(initialize=members, dimen=len(columns))
+def weighted_sum(coefficients: ArrayLike, variables: Iterable[Any], constant: float = 0) -> Any:
+    """The expression constant + the sum of coefficient x variable, built faster than by ``sum``."""
+    pairs = zip(np.asarray(coefficients, dtype=float).tolist(), variables, strict=True)
+    return LinearExpression([constant, *map(MonomialTermExpression, pairs)])
 
 
-def monotone(x: Any, dominates: Any) -> Any:
+class IndexSet(OrderedSetOf):
+    """A sorted Pyomo set of numbers, from one array; or of tuples, from one array per place.
+
+    The members become Python objects only when they are first asked for. They cannot be changed.
+    """
+
+    def __init__(self, *columns: Ints) -> None:
+        order = np.lexsort(columns[::-1])
+        self.columns = [column[order] for column in columns]
+        super().__init__(_Members(self.columns), ctype=pyo.Set)
+
+    @property
+    def dimen(self) -> int:
+        return len(self.columns)
+
+    def places(self, *columns: Ints) -> Ints:
+        """Where some members, given as one array per place, stand in the set."""
+        shape = [column.max(initial=0) + 1 for column in self.columns]
+        keys = np.ravel_multi_index(tuple(self.columns), shape)
+        return keys.searchsorted(np.ravel_multi_index(columns, shape))
+
+
+class _Members(Sequence[Any]):
+    def __init__(self, columns: list[Ints]) -> None:
+        self._columns = columns
+
+    @cached_property
+    def _listed(self) -> list[Any]:
+        entries = [column.tolist() for column in self._columns]
+        return entries[0] if len(entries) == 1 else list(zip(*entries, strict=True))
+
+    @cached_property
+    def _hashed(self) -> set[Any]:
+        return set(self._listed)
+
+    def __len__(self) -> int:
+        return len(self._columns[0])
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._listed[place]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._listed)
+
+    def __contains__(self, member: Any) -> bool:
+        return member in self._hashed
+
+    def __repr__(self) -> str:
+        return repr(self._listed)
+
+
+def monotone(x: "OrderedVar", dominates: IndexSet) -> PairwiseConstraint:
     """x_i >= x_j wherever row i dominates row j; any further index is the same on both sides."""
-    return pyo.Constraint(dominates, rule=partial(_monotone, x))
+    i, j, *k = dominates.columns
+    place = x.index_set().places
+    return PairwiseConstraint(dominates, x.members, lesser=place(j, *k), greater=place(i, *k))
 
 
-def _monotone(x: Any, _: Any, i: int, j: int, *k: int) -> Any:
-    return x[i, *k] >= x[j, *k]
-
-
-def nested(x: Any, steps: Any) -> Any:
+def nested(x: "OrderedVar", steps: IndexSet) -> PairwiseConstraint:
     """x_ik >= x_i,k+1: a class that is at least k + 1 is at least k."""
-    return pyo.Constraint(steps, rule=partial(_nested, x))
+    place = x.index_set().places(*steps.columns)
+    return PairwiseConstraint(steps, x.members, lesser=place + 1, greater=place)
 
 
-def _nested(x: Any, _: Any, i: int, k: int) -> Any:
-    return x[i, k] >= x[i, k + 1]
+class OrderedVar(IndexedVar):
+    """Variables that order constraints compare, over an `IndexSet` whose first place is a row.
 
+    A row that equals an earlier one, as ``first_equal_row`` tells, gets that one's variables.
+    """
 
-class SharedVar(IndexedVar):
-    """Variables whose index starts with a row. A row that equals an earlier one gets that one's."""
-
-    def __init__(self, sample: Sample, index: Any, **options: Any) -> None:
+    def __init__(self, index: IndexSet, first_equal_row: Ints, **options: Any) -> None:
         super().__init__(index, **options)
-        self._first_equal_row = sample.first_row[sample.point]
+        self._first_equal_row = first_equal_row
+
+    def construct(self, data: Any = None) -> None:
+        super().construct(data)
+        self.members = list(self._data.values())
+
+    def values(self, *sorting: Any, **options: Any) -> Iterator[Any]:
+        """The members in the order of the index, without Pyomo's look-up of each."""
+        if sorting or options or not self._constructed:
+            return super().values(*sorting, **options)
+        return iter(self._data.values())
 
     def _validate_index(self, index: Any) -> Any:
         """Pyomo calls this for an index that has no variable, and looks up what it returns."""

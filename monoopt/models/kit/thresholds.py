@@ -11,7 +11,7 @@ from monoopt._utils.arrays import Floats, Ints
 from monoopt.data import ClassSample
 from monoopt.errors import InputError
 from monoopt.inspection.notation import Latex
-from monoopt.models.kit.components import SharedVar, index_set, monotone, nested
+from monoopt.models.kit.components import IndexSet, OrderedVar, monotone, nested, weighted_sum
 from monoopt.models.kit.rows import new_model, of_rows, per_row, reduction_note, sample_notes
 from monoopt.reduction import Bounds, bounds_of
 from monoopt.solvers import Solution
@@ -62,12 +62,14 @@ class Thresholds:
             _ = self.arcs  # an order that is too large is refused before anything is built
         model = new_model(name, self.sample)
         rows = self.sample.first_row[self.points]
-        model.OPEN = of_rows(self.sample, index_set(rows, self.thresholds + 1))
+        model.OPEN = of_rows(self.sample, IndexSet(rows, self.thresholds + 1))
         return model
 
     def variables(self, model: Any, **options: Any) -> Any:
         """A family of variables over ``OPEN``, from 0 to 1. Options go to Pyomo's ``Var``."""
-        return SharedVar(self.sample, model.OPEN, bounds=(0, 1), **options)
+        return OrderedVar(
+            model.OPEN, self.sample.first_row[self.sample.point], bounds=(0, 1), **options
+        )
 
     def add_order(self, model: Any, d: Any, implicit: bool = False) -> None:
         """Add the constraints ``monotone`` and ``nested`` on d, or one implicit order for both."""
@@ -89,15 +91,25 @@ class Thresholds:
         """Add ``DOMINATES``, of the (i, j, k), and ``STEPS``, of the (i, k) with k + 1 open too."""
         has_next = self.thresholds < self.bounds.upper[self.points]
         rows = self.sample.first_row[self.points[has_next]]
-        model.DOMINATES = of_rows(self.sample, index_set(*self.arcs.T), places=(0, 1))
-        model.STEPS = of_rows(self.sample, index_set(rows, self.thresholds[has_next] + 1))
+        model.DOMINATES = of_rows(self.sample, IndexSet(*self.arcs.T), places=(0, 1))
+        model.STEPS = of_rows(self.sample, IndexSet(rows, self.thresholds[has_next] + 1))
 
-    def costs(self, loss: Floats) -> tuple[float, dict[tuple[int, int], float]]:
+    def linear_form(self, loss: Floats) -> tuple[float, Floats]:
         """The total of ``loss[true class, new class]`` as a constant and a cost per d_ik (3.10)."""
         total = self.sample.class_weights() @ loss
         cost = total[self.points, self.thresholds] - total[self.points, self.thresholds - 1]
         constant = total[np.arange(len(total)), self.bounds.lower].sum()
-        return float(constant), dict(zip(self.pairs, cost.tolist(), strict=True))
+        return float(constant), cost
+
+    def costs(self, loss: Floats) -> tuple[float, dict[tuple[int, int], float]]:
+        """The same, with the costs by (i, k)."""
+        constant, cost = self.linear_form(loss)
+        return constant, dict(zip(self.pairs, cost.tolist(), strict=True))
+
+    def total(self, loss: Floats, d: Any) -> Any:
+        """The same total as an expression in the variables d."""
+        constant, cost = self.linear_form(loss)
+        return weighted_sum(cost, d.values(), constant)
 
     def at_least(self, d: Any, i: int, k: int) -> Any:
         """d_ik for any row and any k: a variable, or else the 0 or 1 that the bounds decide."""

@@ -8,7 +8,7 @@ import numpy as np
 from monoopt import limits
 from monoopt._utils.arrays import Ints
 from monoopt.data import Sample
-from monoopt.models.kit.components import SharedVar, index_set, monotone
+from monoopt.models.kit.components import IndexSet, OrderedVar, monotone
 from monoopt.models.kit.rows import new_model, of_rows, per_row, reduction_note, sample_notes
 from monoopt.reduction import Bounds
 from monoopt.solvers import Solution
@@ -50,8 +50,8 @@ class Values:
         bounds = dict(zip(rows.tolist(), map(tuple, ranges), strict=True))
 
         model = new_model(name, self.sample)
-        model.OPEN = of_rows(self.sample, index_set(rows))
-        model.p = SharedVar(self.sample, model.OPEN, bounds=bounds)
+        model.OPEN = of_rows(self.sample, IndexSet(rows))
+        model.p = OrderedVar(model.OPEN, self.sample.first_row[self.sample.point], bounds=bounds)
         model.fit = per_row(model, partial(self._value, model.p), formula="p_{i}")
         if implicit:
             model.monotone = ImplicitOrder(
@@ -67,7 +67,7 @@ class Values:
         return model
 
     def _add_order(self, p: Any, model: Any) -> None:
-        model.DOMINATES = of_rows(self.sample, index_set(*self.arcs.T), places=(0, 1))
+        model.DOMINATES = of_rows(self.sample, IndexSet(*self.arcs.T), places=(0, 1))
         model.monotone = monotone(p, model.DOMINATES)
 
     def _value(self, p: Any, i: int) -> Any:
