@@ -2,8 +2,9 @@
 
 import html
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 import pyomo.environ as pyo
@@ -12,12 +13,20 @@ from pyomo.core.base.block import BlockData
 from monoopt._utils.parameters import whole_number
 from monoopt.errors import InputError
 from monoopt.inspection.notation import Latex, Text
-from monoopt.solvers.compiler import Components, active_members, compile_model, special_kinds
+from monoopt.solvers.compiler import (
+    Components,
+    active_members,
+    compile_model,
+    constraint_entries,
+    special_kinds,
+)
 from monoopt.solvers.formulation import formulation_of, formulations
 from monoopt.solvers.implicit import ImplicitOrder
-from monoopt.solvers.names import name_of
+from monoopt.solvers.names import name_at, name_of
+from monoopt.solvers.pairwise import PairwiseConstraint, count_constraints, is_pending
 
-Section = tuple[str, list[tuple[str, str]]]  # a heading, and the name and formula of each line
+Line = tuple[str, str]  # a name, which may be empty, and a formula
+Section = tuple[str, list[Line]]  # under a heading
 
 
 def show(model: Any, rows: int = 5) -> None:
@@ -70,9 +79,12 @@ def check_concrete(model: Any) -> None:
 
 
 def families(model: Any, kind: Any) -> Iterator[tuple[Any, list[Any]]]:
-    """Each component of one kind that has active members, with those members."""
+    """Each component of one kind that has active members, with those that have been made."""
     for family in model.component_objects(kind, active=True):
-        if members := [member for member in family.values() if member.active]:
+        if is_pending(family):
+            if len(family.index_set()):
+                yield family, []
+        elif members := [member for member in family.values() if member.active]:
             yield family, members
 
 
@@ -121,36 +133,48 @@ class Description:
         for objective in active_members(self._model, pyo.Objective):
             yield sense_of(objective), [(objective.name, notation.expression(objective.expr))]
 
-        def section(family: Any, members: list[Any], noun: str, line: Callable) -> Section:
-            lines = [line(member) for member in members[: self._rows]]
-            if len(members) > self._rows:
-                lines.append(("", notation.dots))
-            return f"{family.name} ({len(members):,} {noun}{'s' * (len(members) > 1)})", lines
-
-        def constraint(member: Any) -> tuple[str, str]:
-            return name_of(member), notation.constraint(member)
+        def section(family: Any, size: int, noun: str, lines: Iterator[Line]) -> Section:
+            more = [("", notation.dots)] if size > self._rows else []
+            heading = f"{family.name} ({size:,} {noun}{'s' * (size > 1)})"
+            return heading, [*islice(lines, self._rows), *more]
 
         for family, members in families(self._model, pyo.Constraint):
             if isinstance(family, ImplicitOrder):
                 yield f"{family.name} (an implicit order, whose constraints are not listed)", []
+            elif is_pending(family):
+                yield section(family, len(family.lesser), "constraint", _pairs(notation, family))
             else:
-                yield section(family, members, "constraint", constraint)
+                lines = ((name_of(member), notation.constraint(member)) for member in members)
+                yield section(family, len(members), "constraint", lines)
         for family, members in special_families(self._model):
-            yield section(family, members, family.ctype.__name__, lambda m: ("", notation.name(m)))
+            lines = (("", notation.name(member)) for member in members)
+            yield section(family, len(members), family.ctype.__name__, lines)
         for family, members in families(self._model, pyo.Var):
-            yield section(family, members, "variable", lambda m: ("", notation.domain(m)))
+            lines = (("", notation.domain(member)) for member in members)
+            yield section(family, len(members), "variable", lines)
+
+
+def _pairs(notation: Text, family: Any) -> Iterator[Line]:
+    """The members of a pending family, without making them."""
+    for index, low, high in zip(family.index_set(), family.lesser, family.greater, strict=True):
+        lesser, greater = (notation.name(family.variables[place]) for place in (low, high))
+        yield name_at(family, index), f"{greater} {notation.at_least} {lesser}"
+
+
+def sizes(model: Any) -> dict[str, int]:
+    """How many variables and constraints a model has. An implicit order counts as none."""
+    entries = [row for row in constraint_entries(model) if not isinstance(row, ImplicitOrder)]
+    variables = active_members(model, pyo.Var)
+    return {"variables": len(variables), "constraints": count_constraints(entries)}
 
 
 def _header(model: Any) -> Iterator[str]:
-    variables = active_members(model, pyo.Var)
-    declared = active_members(model, pyo.Constraint)
-    constraints = [row for row in declared if not isinstance(row, ImplicitOrder)]
-    kind = _problem_class(model, constraints)
-    if any(variable.is_integer() for variable in variables):
+    kind = _problem_class(model)
+    if any(variable.is_integer() for variable in active_members(model, pyo.Var)):
         kind = f"mixed-integer {kind}"
     own = formulation_of(model)
     yield own.title if own else "Pyomo model"
-    yield f"{kind}, variables: {len(variables):,}, constraints: {len(constraints):,}"
+    yield ", ".join([kind, *(f"{noun}: {size:,}" for noun, size in sizes(model).items())])
     for block, formulation in formulations(model):
         if block is not model:
             yield f"block {block.name}: {formulation.title}"
@@ -166,7 +190,9 @@ def _edits(block: Any, formulation: Any) -> list[str]:
     return []
 
 
-def _problem_class(model: Any, constraints: list[Any]) -> str:
+def _problem_class(model: Any) -> str:
+    unlisted = ImplicitOrder | PairwiseConstraint  # and linear
+    constraints = [row for row in constraint_entries(model) if not isinstance(row, unlisted)]
     if any(row.expr.polynomial_degree() not in (0, 1) for row in constraints):
         return "NLP"
     degrees = {goal.polynomial_degree() for goal in active_members(model, pyo.Objective)}

@@ -10,6 +10,7 @@ import numpy as np
 from pyomo.common.gc_manager import PauseGC
 from scipy.sparse import block_array, csr_array, diags_array
 
+from monoopt._utils.arrays import Floats
 from monoopt._utils.atomic import replacing
 from monoopt.errors import InputError, Parameter
 from monoopt.inspection.lp_format import lp_lines
@@ -27,6 +28,7 @@ from monoopt.solvers.formulation import (
     keep_scaled_variables_whole,
 )
 from monoopt.solvers.mps import mps_lines
+from monoopt.solvers.pairwise import PairwiseConstraint
 from monoopt.solvers.program import Outcome, Program, Rows
 from monoopt.solvers.steps import optimum_with_tangents
 
@@ -70,7 +72,9 @@ def write(model: Any, path: str | os.PathLike[str], *, quadratic: bool = False) 
         components = Components(model)
         program = _program(components)
         columns = [variable.name for variable in components.variables]
-        rows = [constraint.name for constraint in components.constraints]
+        rows = [name for entry in components.entries for name in _constraint_names(entry)]
+    _check_bounds(columns, program.lower, program.upper)
+    _check_bounds(rows, program.rows.lower, program.rows.upper)
     check_sizes(program)
     convex, optimum = program.convex, None
     if convex is not None and not quadratic:
@@ -108,17 +112,23 @@ def _program(components: Components) -> Program:
     components.expand()
     keep_scaled_variables_whole(components)
     program = compile_model(components)
-    program = program.with_integers(integer_columns(components) if edited else program.integer)
-    for members, lower, upper in [
-        (components.variables, program.lower, program.upper),
-        (components.constraints, program.rows.lower, program.rows.upper),
-    ]:
-        for crossed in np.flatnonzero((lower > upper) | (lower == np.inf) | (upper == -np.inf)):
-            raise InputError(
-                f"The bounds of {members[crossed].name} leave it no value, and solvers cannot read "
-                "such a file."
-            )
-    return program
+    return program.with_integers(integer_columns(components) if edited else program.integer)
+
+
+def _constraint_names(entry: Any) -> list[str]:
+    if type(entry) is not PairwiseConstraint:
+        return [entry.name]
+    family = entry.name
+    return [f"{family}[{','.join(map(str, index))}]" for index in entry.index_set()]
+
+
+def _check_bounds(names: list[str], lower: Floats, upper: Floats) -> None:
+    crossed = (lower > upper) | (lower == np.inf) | (upper == -np.inf)
+    if crossed.any():
+        raise InputError(
+            f"The bounds of {names[crossed.argmax()]} leave it no value, and solvers cannot read "
+            "such a file."
+        )
 
 
 def _safe(names: Iterable[str]) -> list[str]:

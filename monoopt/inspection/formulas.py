@@ -9,6 +9,7 @@ from monoopt.inspection.display import check_concrete, families, sense_of, speci
 from monoopt.inspection.patterns import Patterns
 from monoopt.solvers.formulation import formulation_of
 from monoopt.solvers.implicit import ImplicitOrder
+from monoopt.solvers.pairwise import is_pending
 
 MOST_PATTERNS = 4  # of one family
 
@@ -68,6 +69,9 @@ def _constraints(notation: Patterns, model: Any) -> Iterator[str]:
     for family, members in families(model, pyo.Constraint):
         if isinstance(family, ImplicitOrder):
             yield from _factory_lines(notation, family) or _implicit_order(notation, family)
+        elif is_pending(family):
+            index = notation.words(family.index_set().local_name)
+            yield rf"{_place(notation, family.parent_block())}{family.formula} \in {index}"
         else:
             yield from _lines(notation, members, notation.constraint)
     for family, _ in special_families(model):
@@ -110,8 +114,12 @@ def _factory_lines(notation: Patterns, family: Any) -> list[str]:
     formula = formulation.formulas.get(family.local_name) if formulation else None
     if formulation is None or formula is None or formulation.as_built.has_changed(family):
         return []
-    place = "" if block.parent_block() is None else notation.words(f"in {block.name}: ")
-    return [place + line for line in formula.splitlines()]
+    return [_place(notation, block) + line for line in formula.splitlines()]
+
+
+def _place(notation: Patterns, block: Any) -> str:
+    """What goes before a formula that uses the short names within a block."""
+    return "" if block.parent_block() is None else notation.words(f"in {block.name}: ")
 
 
 def _implicit_order(notation: Patterns, order: ImplicitOrder) -> Iterator[str]:

@@ -30,7 +30,7 @@ def lp_lines(
         yield f" {_number(lower)} <= {column} <= {'+inf' if upper == np.inf else _number(upper)}\n"
     if program.integer.any():
         yield "\ngeneral\n"
-        yield from (f" {columns[j]}\n" for j in np.flatnonzero(program.integer))
+        yield from (f" {columns[j]}\n" for j in np.flatnonzero(program.integer).tolist())
     yield "\nend\n"
 
 

@@ -7,13 +7,13 @@ a symbol for data. The terms of a long sum are merged in the same way.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from numbers import Integral
 from typing import Any, NamedTuple
 
 from monoopt.inspection.notation import Latex, Term
-from monoopt.solvers.names import row_labels_by_place
+from monoopt.solvers.names import row_label, row_labels_by_place
 
 SHORTEST_SUM = 4  # fewer terms of one pattern are written out
 
@@ -48,6 +48,7 @@ class Patterns(Latex):
         self._families: dict[int, tuple[str, Any]] = {}  # the symbol and the row labels of each
         self._holes: list[Hole] = []
         self._letters: list[str] = []  # of the family that is being written
+        self._symbol_of: dict[Any, str] = {}
         self._names_in_use = names_in_use
         self._data_symbols = _unused("cabeghsvwz", names_in_use)
 
@@ -57,7 +58,7 @@ class Patterns(Latex):
         rows = row_labels_by_place(family)
         size = max(len(as_tuple(member.index())) for member in members)
         self._letters = self._new_letters([place in rows for place in range(size)], set())
-        self._holes = []
+        self._holes, self._symbol_of = [], {}
         found = []
         for places, texts, columns in self._grouped([write(member) for member in members]):
             indices = zip(*(as_tuple(members[place].index()) for place in places), strict=False)
@@ -193,7 +194,7 @@ class Patterns(Latex):
         name = next(filter(None, map(self._set_name, whole)), "")
         return self._hole(Hole("range", members, name))
 
-    def _filled(self, column: Sequence[Hole], by_letter: dict[str, Sequence[Any]]) -> str:
+    def _filled(self, column: Sequence[Hole], by_letter: Mapping[str, Sequence[Any]]) -> str:
         """What stands in one hole of a whole family's pattern."""
         first, varies = column[0], _varies(column)
         letters = ",".join([*(self._letters if varies else ()), *first.letters])
@@ -202,13 +203,12 @@ class Patterns(Latex):
             if follows and not first.letters:
                 return follows
             if not letters:
-                return self.words(
-                    str(first.row_labels[first.value] if first.is_row else first.value)
-                )
+                label = row_label(first.row_labels, first.value) if first.is_row else first.value
+                return self.words(str(label))
         if first.name and not letters:
             return first.name
         if first.kind == "range" or letters:
-            symbol = next(self._data_symbols)
+            symbol = self._data_symbol(column)
             symbol = symbol.upper() if first.kind == "range" else symbol
             symbol += f"_{{{letters}}}" if letters else ""
             forms = {"coefficient": f" + {symbol}{self.times}", "constant": f" + {symbol}"}
@@ -220,6 +220,13 @@ class Patterns(Latex):
             sign = "-" if first.value < 0 else "+"
             return f" {sign} {plain.number(abs(first.value))}" if first.value else ""
         return plain.number(first.value)
+
+    def _data_symbol(self, column: Sequence[Hole]) -> str:
+        """A letter for some data: the same one wherever a family has the same values again."""
+        values = tuple(hole.value for hole in column), column[0].letters, column[0].kind == "index"
+        if values not in self._symbol_of:
+            self._symbol_of[values] = next(self._data_symbols)
+        return self._symbol_of[values]
 
     def _new_letters(self, are_rows: list[bool], taken: set[str], family: Any = None) -> list[str]:
         """Rows are i and j, and what follows a row is k or l, as in the thesis."""
@@ -246,7 +253,7 @@ def _varies(column: Sequence[Hole]) -> bool:
 
 
 def _following(
-    column: Sequence[Hole], by_letter: dict[str, Sequence[Any]], shifted: bool = True
+    column: Sequence[Hole], by_letter: Mapping[str, Sequence[Any]], shifted: bool = True
 ) -> str:
     """The letter whose values an index has, or has after a shift, as in k+1; or no letter."""
     values = [hole.value for hole in column]

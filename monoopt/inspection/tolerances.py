@@ -33,7 +33,7 @@ def with_ordinary_rows(program: Program) -> Program:
 def check_sizes(program: Program) -> None:
     """Refuse a program whose optimum rests on numbers that a solver takes for 0 or infinity."""
     matrix, row_lower, row_upper = with_ordinary_rows(program).rows
-    weights = [] if program.convex is None else program.convex.weight
+    weights = np.empty(0) if program.convex is None else program.convex.weight
     costs = _sizes(np.append(program.cost, weights))
     bounds = _sizes(np.concatenate([program.lower, program.upper, row_lower, row_upper]))
     if _sizes(np.append(costs, matrix.data)).max(initial=0) > LARGEST:

@@ -28,18 +28,30 @@ def row_labels_by_place(family: Any) -> dict[int, Sequence[Any]]:
 
 def index_of(member: Any) -> Any:
     """The index of a variable or a constraint, with each row's position replaced by its label."""
-    index = member.index()
-    entries = list(index) if isinstance(index, tuple) else [index]
-    for place, labels in row_labels_by_place(member.parent_component()).items():
-        entries[place] = plain(labels[entries[place]])
-    return tuple(entries) if isinstance(index, tuple) else entries[0]
+    entries = _labelled(member.parent_component(), member.index())
+    return tuple(entries) if isinstance(member.index(), tuple) else entries[0]
 
 
 def name_of(member: Any) -> str:
     """A name such as ``monotone[firm4,firm1,2]``."""
-    index = index_of(member)
-    if not row_labels_by_place(member.parent_component()):
-        return str(member.name)
-    entries = index if isinstance(member.index(), tuple) else (index,)
-    words = [str(entry) if str(entry).isprintable() else repr(entry) for entry in entries]
-    return f"{member.parent_component().name}[{','.join(words)}]"
+    family = member.parent_component()
+    return name_at(family, member.index()) if row_labels_by_place(family) else str(member.name)
+
+
+def name_at(family: Any, index: Any) -> str:
+    """The same from a family and an index, where the member may not have been made yet."""
+    words = [str(e) if str(e).isprintable() else repr(e) for e in _labelled(family, index)]
+    return f"{family.name}[{','.join(words)}]"
+
+
+def row_label(labels: Sequence[Any], position: int) -> Any:
+    """A row's label as the user would type it. That of a MultiIndex is a tuple."""
+    label = labels[position]
+    return tuple(map(plain, label)) if isinstance(label, tuple) else plain(label)
+
+
+def _labelled(family: Any, index: Any) -> list[Any]:
+    entries = list(index) if isinstance(index, tuple) else [index]
+    for place, labels in row_labels_by_place(family).items():
+        entries[place] = row_label(labels, entries[place])
+    return entries

@@ -15,13 +15,17 @@ class PairwiseConstraint(IndexedConstraint):
     To make Pyomo's object for each member, and to read it back, costs more than to solve the
     model. So the members are made only when anything first asks for one, and from then on this is
     an ordinary family. Until then it is ``pending``, and `solve` reads the arrays.
+    ``formula`` is the family in LaTeX, up to its set, which saves `latex` from making them.
     """
 
-    def __init__(self, index: Any, variables: Sequence[Any], lesser: Ints, greater: Ints) -> None:
+    def __init__(
+        self, index: Any, variables: Sequence[Any], lesser: Ints, greater: Ints, formula: str
+    ) -> None:
         super().__init__(index)
         self.variables = variables
         self.lesser = lesser
         self.greater = greater
+        self.formula = formula
         self._as_made: list[tuple[Any, Any]] = []  # each member with its expression
         del self._data  # Pyomo keeps the members there, so `__getattr__` hears of every use
 
@@ -55,6 +59,15 @@ class PairwiseConstraint(IndexedConstraint):
     def is_rewritten(self) -> bool:
         """Whether any member has been given another expression."""
         return any(member.expr is not expression for member, expression in self._as_made)
+
+
+def is_pending(family: Any) -> bool:
+    return type(family) is PairwiseConstraint and family.pending
+
+
+def count_constraints(entries: Iterable[Any]) -> int:
+    """How many constraints there are, if each pairwise family counts with its members."""
+    return sum(len(row.lesser) if type(row) is PairwiseConstraint else 1 for row in entries)
 
 
 def listed_one_by_one(entries: Iterable[Any], keep_pending: bool = False) -> list[Any]:

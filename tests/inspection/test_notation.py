@@ -8,6 +8,7 @@ import pytest
 
 import monoopt as mo
 from monoopt.inspection import describe
+from monoopt.solvers.pairwise import is_pending
 
 X, Y = mo.datasets.table_4_2()
 FIRMS = X.set_axis([f"firm{i}" for i in range(10)])
@@ -118,3 +119,23 @@ def test_a_model_displays_itself_and_the_users_text_stays_text():
     assert "\x1b" not in str(describe(model))
     for maths in (model._repr_latex_(), mo.latex(model)._repr_latex_()):
         assert not re.search(r"[$<]|\\input", maths[2:-2])
+
+
+@pytest.mark.parametrize("name", ["monotone_approximation", "interval_loss", "isotonic_regression"])
+def test_constraints_that_are_not_made_yet_read_like_the_made_ones(name, tmp_path):
+    model = getattr(mo.models, name)(FIRMS, Y.to_numpy())
+
+    def readings():
+        mo.write(model, tmp_path / "model.lp", quadratic=True)
+        return str(describe(model, 99)), mo.latex(model), (tmp_path / "model.lp").read_text()
+
+    before = readings()
+    assert any(map(is_pending, model.component_objects()))
+    assert f"constraints: {model.nconstraints()}" in before[0]
+    assert not any(map(is_pending, model.component_objects()))
+    assert readings() == before
+
+
+def test_a_row_of_a_multiindex_is_named_as_typed():
+    table = X.set_axis(pd.MultiIndex.from_product([["a", "b"], range(5)]))
+    assert "p[('a', 1)] >= p[('a', 0)]" in str(describe(mo.models.monotone_values(table)))

@@ -66,6 +66,7 @@ def test_rows_and_classes_by_name():
 def test_a_duplicate_row_can_be_constrained_at_any_threshold():
     model = mo.models.monotone_approximation(FIRMS, RATINGS, classes=SCALE)
     assert [model.d[2, k] is model.d[1, k] for k in (2, 3)] == [True, True]
+    assert list(model.d[2, :]) == [model.d[1, 2], model.d[1, 3]]
     model.d[model.position["cat"], model.number["good"]].fix(1)
     assert list(mo.solve(model).labels) == ["good"] * 4
     for index in [(4, 2), (-1, 2), (2, 4), "cat"]:

@@ -16,6 +16,7 @@ from pyomo.core.base.var import IndexedVar
 from pyomo.core.expr import LinearExpression, MonomialTermExpression
 
 from monoopt._utils.arrays import Ints
+from monoopt.inspection.notation import Latex
 from monoopt.solvers.pairwise import PairwiseConstraint
 
 Parameters = ParamSpec("Parameters")
@@ -94,13 +95,17 @@ def monotone(x: "OrderedVar", dominates: IndexSet) -> PairwiseConstraint:
     """x_i >= x_j wherever row i dominates row j; any further index is the same on both sides."""
     i, j, *k = dominates.columns
     place = x.index_set().places
-    return PairwiseConstraint(dominates, x.members, lesser=place(j, *k), greater=place(i, *k))
+    name, more = Latex().symbol(x), ",k" if k else ""
+    formula = rf"{name}_{{i{more}}} \ge {name}_{{j{more}}} && \forall\, (i,j{more})"
+    return PairwiseConstraint(dominates, x.members, place(j, *k), place(i, *k), formula)
 
 
 def nested(x: "OrderedVar", steps: IndexSet) -> PairwiseConstraint:
     """x_ik >= x_i,k+1: a class that is at least k + 1 is at least k."""
     place = x.index_set().places(*steps.columns)
-    return PairwiseConstraint(steps, x.members, lesser=place + 1, greater=place)
+    name = Latex().symbol(x)
+    formula = rf"{name}_{{i,k}} \ge {name}_{{i,k+1}} && \forall\, (i,k)"
+    return PairwiseConstraint(steps, x.members, place + 1, place, formula)
 
 
 class OrderedVar(IndexedVar):
@@ -125,11 +130,18 @@ class OrderedVar(IndexedVar):
 
     def _validate_index(self, index: Any) -> Any:
         """Pyomo calls this for an index that has no variable, and looks up what it returns."""
+        return super()._validate_index(self._with_first_equal_row(index))
+
+    def _processUnhashableIndex(self, index: Any) -> Any:
+        """And this for an index with a slice, such as ``d[3, :]``."""
+        return super()._processUnhashableIndex(self._with_first_equal_row(index))
+
+    def _with_first_equal_row(self, index: Any) -> Any:
         row, *rest = index if isinstance(index, tuple) and index else (index,)
         if isinstance(row, Integral) and 0 <= int(row) < len(self._first_equal_row):
             first = int(self._first_equal_row[int(row)])
-            index = (first, *rest) if rest else first
-        return super()._validate_index(index)
+            return (first, *rest) if rest else first
+        return index
 
 
 class LazyExpression(IndexedExpression):

@@ -1,6 +1,6 @@
 """The start of every model: its rows and classes, under the names that the user has for them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -118,7 +118,8 @@ class Positions(Mapping[Any, int]):
 
     def __getitem__(self, label: Any) -> int:
         labels = self._labels
-        if plain(label) not in labels:  # a range would search for a NumPy integer one by one
+        # A range would search for a NumPy integer one by one.
+        if not isinstance(label, Hashable) or plain(label) not in labels:
             raise UnknownNameError(f"There is no row {plain(label)!r}.")
         position = label if isinstance(labels, range) else labels.get_loc(label)
         if not isinstance(position, Integral):
