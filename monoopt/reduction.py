@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from monoopt import limits
 from monoopt._utils.arrays import Array, Floats, Ints, ranges
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.data import ClassSample, Directions, Sample, read_classes
 from monoopt.order import Order
 from monoopt.results import Report
@@ -145,6 +146,7 @@ class Reduction(Report):
         return pd.DataFrame({"lower": self.lower, "upper": self.upper, "fixed": self.fixed})
 
 
+@shared_parameters
 def reduce(
     X: Any,
     y: Any,
@@ -158,6 +160,17 @@ def reduce(
     An optimal class lies between a row's lower and upper label (Theorem 3.5), so only the
     thresholds between the two need a variable.
 
+    Parameters
+    ----------
+    X, y, directions, classes, sample_weight
+
+    Returns
+    -------
+    Reduction
+        Each row's two labels, and how many variables and constraints they remove.
+
+    Examples
+    --------
     >>> reduction = reduce([0, 1, 2, 3], [1, 3, 2, 3])
     >>> reduction
     Reduction(rows=4, fixed_rows=2, variables=8, fixed_variables=6)

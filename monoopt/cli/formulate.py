@@ -8,7 +8,7 @@ from monoopt.cli.problem import loss_of, read_problem
 from monoopt.cli.terminal import Answer, aligned, working
 from monoopt.errors import InputError
 from monoopt.files.writing import check_destination
-from monoopt.inspection import describe, display
+from monoopt.inspection import contents, describe
 
 
 def run(arguments: Namespace) -> Answer:
@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> Answer:
         check_destination(arguments.output, problem.sheet.sources)
     with working("building the model"):
         model = factory(problem.X, problem.y, **problem.keywords, **options)
-        sizes = display.sizes(model)
+        sizes = contents.sizes(model)
         figures = problem.figures | {"problem": arguments.problem} | sizes
         if not arguments.output:
             algebra = str(describe(model, arguments.rows))

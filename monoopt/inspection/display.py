@@ -8,22 +8,21 @@ from itertools import islice
 from typing import Any
 
 import pyomo.environ as pyo
-from pyomo.core.base.block import BlockData
 
 from monoopt._utils.parameters import whole_number
 from monoopt.errors import InputError
+from monoopt.inspection.contents import check_concrete, families, sense_of, sizes, special_families
 from monoopt.inspection.notation import Latex, Text
 from monoopt.solvers.compiler import (
     Components,
     active_members,
     compile_model,
     constraint_entries,
-    special_kinds,
 )
 from monoopt.solvers.formulation import formulation_of, formulations
 from monoopt.solvers.implicit import ImplicitOrder
 from monoopt.solvers.names import name_at, name_of
-from monoopt.solvers.pairwise import PairwiseConstraint, count_constraints, is_pending
+from monoopt.solvers.pairwise import PairwiseConstraint, is_pending
 
 Line = tuple[str, str]  # a name, which may be empty, and a formula
 Section = tuple[str, list[Line]]  # under a heading
@@ -71,31 +70,6 @@ def describe(model: Any, rows: int = 5) -> "Description":
     """
     check_concrete(model)
     return Description(model, whole_number("rows", rows, least=0))
-
-
-def check_concrete(model: Any) -> None:
-    if not isinstance(model, BlockData) or not model.parent_component().is_constructed():
-        raise InputError(f"Expected a concrete Pyomo model, not {type(model).__name__}.")
-
-
-def families(model: Any, kind: Any) -> Iterator[tuple[Any, list[Any]]]:
-    """Each component of one kind that has active members, with those that have been made."""
-    for family in model.component_objects(kind, active=True):
-        if is_pending(family):
-            if len(family.index_set()):
-                yield family, []
-        elif members := [member for member in family.values() if member.active]:
-            yield family, members
-
-
-def special_families(model: Any) -> Iterator[tuple[Any, list[Any]]]:
-    """Disjunctions, ordered sets and whatever else constrains a model but is no algebra."""
-    for kind in special_kinds(model):
-        yield from families(model, kind)
-
-
-def sense_of(objective: Any) -> str:
-    return "minimise" if objective.sense == pyo.minimize else "maximise"
 
 
 class Description:
@@ -159,13 +133,6 @@ def _pairs(notation: Text, family: Any) -> Iterator[Line]:
     for index, low, high in zip(family.index_set(), family.lesser, family.greater, strict=True):
         lesser, greater = (notation.name(family.variables[place]) for place in (low, high))
         yield name_at(family, index), f"{greater} {notation.at_least} {lesser}"
-
-
-def sizes(model: Any) -> dict[str, int]:
-    """How many variables and constraints a model has. An implicit order counts as none."""
-    entries = [row for row in constraint_entries(model) if not isinstance(row, ImplicitOrder)]
-    variables = active_members(model, pyo.Var)
-    return {"variables": len(variables), "constraints": count_constraints(entries)}
 
 
 def _header(model: Any) -> Iterator[str]:

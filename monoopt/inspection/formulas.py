@@ -5,7 +5,7 @@ from typing import Any
 
 import pyomo.environ as pyo
 
-from monoopt.inspection.display import check_concrete, families, sense_of, special_families
+from monoopt.inspection.contents import check_concrete, families, sense_of, special_families
 from monoopt.inspection.patterns import Patterns
 from monoopt.solvers.formulation import formulation_of
 from monoopt.solvers.implicit import ImplicitOrder

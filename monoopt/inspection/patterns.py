@@ -9,35 +9,17 @@ a symbol for data. The terms of a long sum are merged in the same way.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
-from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
+from monoopt.inspection.holes import Hole, Holes, filled_in, letter_of, varies
 from monoopt.inspection.notation import Latex, Term
 from monoopt.solvers.names import row_label, row_labels_by_place
 
 SHORTEST_SUM = 4  # fewer terms of one pattern are written out
 
-_HOLE = re.compile("\0([0-9]+)\0")
 _START_OF_SUM = "\1"
 _FIRST_SIGN = re.compile(_START_OF_SUM + r" (?:\+|(-)) ")
 _SUMMED_LETTERS = re.compile(r"\\sum_\{\(?([a-z,']+)")
-
-
-class Hole(NamedTuple):
-    kind: str  # "index", "number", "coefficient", "constant" or "range"
-    value: Any
-    name: str = ""  # of a range
-    family: Any = None  # that an index belongs to
-    row_labels: Any = None  # if the index is a row
-    letters: tuple[str, ...] = ()  # of the sums within which a number varies
-
-    @property
-    def is_row(self) -> bool:
-        return self.row_labels is not None
-
-
-def as_tuple(index: Any) -> tuple[Any, ...]:
-    return () if index is None else index if isinstance(index, tuple) else (index,)
 
 
 class Patterns(Latex):
@@ -46,7 +28,7 @@ class Patterns(Latex):
     def __init__(self, names_in_use: set[str]) -> None:
         self.expressions: dict[int, Any] = {}  # the named ones that were written by their names
         self._families: dict[int, tuple[str, Any]] = {}  # the symbol and the row labels of each
-        self._holes: list[Hole] = []
+        self._holes = Holes()
         self._letters: list[str] = []  # of the family that is being written
         self._symbol_of: dict[Any, str] = {}
         self._names_in_use = names_in_use
@@ -56,15 +38,15 @@ class Patterns(Latex):
         """Each pattern among the members, as ``write`` writes them, and where it holds."""
         family = members[0].parent_component()
         rows = row_labels_by_place(family)
-        size = max(len(as_tuple(member.index())) for member in members)
+        size = max(len(_as_tuple(member.index())) for member in members)
         self._letters = self._new_letters([place in rows for place in range(size)], set())
-        self._holes, self._symbol_of = [], {}
+        self._holes, self._symbol_of = Holes(), {}
         found = []
-        for places, texts, columns in self._grouped([write(member) for member in members]):
-            indices = zip(*(as_tuple(members[place].index()) for place in places), strict=False)
+        for places, texts, columns in self._holes.grouped([write(member) for member in members]):
+            indices = zip(*(_as_tuple(members[place].index()) for place in places), strict=False)
             by_letter = dict(zip(self._letters, indices, strict=False))
             filled = [self._filled(column, by_letter) for column in columns]
-            formula = _FIRST_SIGN.sub(r"\1", _woven(texts, filled))
+            formula = _FIRST_SIGN.sub(r"\1", filled_in(texts, filled))
             found.append((formula, self._quantifier(family, len(places))))
         return found
 
@@ -86,10 +68,6 @@ class Patterns(Latex):
 
     # Writing one member, with holes.
 
-    def _hole(self, hole: Hole) -> str:
-        self._holes.append(hole)
-        return f"\0{len(self._holes) - 1}\0"
-
     def is_number(self, node: Any) -> bool:
         return not hasattr(node, "is_constant") or bool(node.is_constant())
 
@@ -110,16 +88,16 @@ class Patterns(Latex):
             self._families[id(family)] = self.symbol(family), row_labels_by_place(family)
         symbol, rows = self._families[id(family)]
         holes = [
-            self._hole(Hole("index", entry, family=family, row_labels=rows.get(place)))
-            for place, entry in enumerate(as_tuple(member.index()))
+            self._holes.mark(Hole("index", entry, family=family, row_labels=rows.get(place)))
+            for place, entry in enumerate(_as_tuple(member.index()))
         ]
         return f"{symbol}_{{{','.join(holes)}}}" if holes else symbol
 
     def number(self, value: float) -> str:
-        return self._hole(Hole("number", value))
+        return self._holes.mark(Hole("number", value))
 
     def signed(self, coefficient: float) -> str:
-        return self._hole(Hole("coefficient", coefficient))
+        return self._holes.mark(Hole("coefficient", coefficient))
 
     def constraint(self, constraint: Any) -> str:
         """The sides stay where the user put them, and a side that is a number stands last."""
@@ -135,24 +113,14 @@ class Patterns(Latex):
             return self.number(constant)
         written = [self.signed(coefficient) + self.product(node) for coefficient, node in terms]
         parts = []
-        for places, texts, columns in self._grouped(written):
+        for places, texts, columns in self._holes.grouped(written):
             if len(places) < SHORTEST_SUM:
                 parts += [written[place] for place in places]
             else:
                 parts.append(self._summed(texts, columns))
-        return _START_OF_SUM + "".join(parts) + self._hole(Hole("constant", constant))
+        return _START_OF_SUM + "".join(parts) + self._holes.mark(Hole("constant", constant))
 
     # Merging.
-
-    def _grouped(self, formulas: list[str]) -> Iterator[tuple[list[int], Any, list[Any]]]:
-        """For each pattern: which formulas have it, its text, and what they hold in each hole."""
-        groups: dict[tuple[str, ...], dict[int, list[Hole]]] = {}
-        for place, formula in enumerate(formulas):
-            pieces = _HOLE.split(formula)
-            holes = [self._holes[int(number)] for number in pieces[1::2]]
-            groups.setdefault(tuple(pieces[::2]), {})[place] = holes
-        for texts, group in groups.items():
-            yield list(group), texts, list(zip(*group.values(), strict=True))
 
     def _summed(self, texts: Sequence[str], columns: list[Sequence[Hole]]) -> str:
         """Terms of one pattern under a summation sign. What they all share remains a hole."""
@@ -161,7 +129,7 @@ class Patterns(Latex):
         families = []
         for column in columns:
             first = column[0]
-            if first.kind == "index" and _varies(column) and not _following(column, by_letter):
+            if first.kind == "index" and varies(column) and not letter_of(column, by_letter):
                 (letter,) = self._new_letters([first.is_row], taken | {*by_letter}, first.family)
                 by_letter[letter] = [hole.value for hole in column]
                 families.append(first.family)
@@ -171,20 +139,23 @@ class Patterns(Latex):
 
         def merged(column: Sequence[Hole]) -> str:
             first = column[0]
-            if not _varies(column):
-                return self._hole(first)
-            if first.kind == "index" and (letter := _following(column, by_letter)):
+            if not varies(column):
+                return self._holes.mark(first)
+            if first.kind == "index" and (letter := letter_of(column, by_letter)):
                 return letter
             values = tuple(hole.value for hole in column)
-            return self._hole(first._replace(value=values, letters=(*by_letter, *first.letters)))
+            return self._holes.mark(
+                first._replace(value=values, letters=(*by_letter, *first.letters))
+            )
 
-        sign, *rest = map(merged, columns)
         over = self._range(list(zip(*by_letter.values(), strict=True)), families)
         summation = rf"\sum_{{{_bracketed(list(by_letter))} \in {over}}} "
-        if _varies(columns[0]):  # the coefficient goes inside, as a symbol for data
-            inside = self._hole(self._holes[int(sign.strip("\0"))]._replace(kind="number"))
-            return f" + {summation}{inside}{self.times}{_woven(texts[1:], rest)}"
-        return sign + summation + _woven(texts[1:], rest)
+        coefficients, *others = columns
+        term = filled_in(texts[1:], [merged(column) for column in others])
+        if not varies(coefficients):
+            return merged(coefficients) + summation + term
+        data = merged([hole._replace(kind="number") for hole in coefficients])
+        return f" + {summation}{data}{self.times}{term}"
 
     def _range(self, indices: list[tuple[Any, ...]], families: list[Any]) -> str:
         """A hole for the set that a sum runs over, named if it is one of the model's."""
@@ -192,14 +163,14 @@ class Patterns(Latex):
         sets = [s for f in families for s in (f.index_set(), *f.index_set().subsets())]
         whole = [s for s in sets if s.isfinite() and len(s) == len(members) and set(s) == members]
         name = next(filter(None, map(self._set_name, whole)), "")
-        return self._hole(Hole("range", members, name))
+        return self._holes.mark(Hole("range", members, name))
 
     def _filled(self, column: Sequence[Hole], by_letter: Mapping[str, Sequence[Any]]) -> str:
         """What stands in one hole of a whole family's pattern."""
-        first, varies = column[0], _varies(column)
-        letters = ",".join([*(self._letters if varies else ()), *first.letters])
+        first, differs = column[0], varies(column)
+        letters = ",".join([*(self._letters if differs else ()), *first.letters])
         if first.kind == "index":
-            follows = _following(column, by_letter, shifted=varies or not first.is_row)
+            follows = letter_of(column, by_letter, shifted=differs or not first.is_row)
             if follows and not first.letters:
                 return follows
             if not letters:
@@ -238,6 +209,10 @@ class Patterns(Latex):
         return letters
 
 
+def _as_tuple(index: Any) -> tuple[Any, ...]:
+    return () if index is None else index if isinstance(index, tuple) else (index,)
+
+
 def _is_declared(index: Any) -> bool:
     block = index.parent_block()
     return block is not None and block.component(index.local_name) is index
@@ -246,30 +221,6 @@ def _is_declared(index: Any) -> bool:
 def _unused(letters: str, taken: set[str]) -> Iterator[str]:
     primed = (letter + "'" * primes for primes in count() for letter in letters)
     return (letter for letter in primed if letter not in taken)
-
-
-def _varies(column: Sequence[Hole]) -> bool:
-    return any(hole.value != column[0].value for hole in column)
-
-
-def _following(
-    column: Sequence[Hole], by_letter: Mapping[str, Sequence[Any]], shifted: bool = True
-) -> str:
-    """The letter whose values an index has, or has after a shift, as in k+1; or no letter."""
-    values = [hole.value for hole in column]
-    for letter, others in by_letter.items():
-        if values == list(others):
-            return letter
-    for letter, others in by_letter.items():
-        if shifted and all(isinstance(value, Integral) for value in (*values, *others)):
-            shifts = {value - other for value, other in zip(values, others, strict=True)}
-            if len(shifts) == 1:
-                return f"{letter}{shifts.pop():+}"
-    return ""
-
-
-def _woven(texts: Sequence[str], fillings: Sequence[str]) -> str:
-    return texts[0] + "".join(map(str.__add__, fillings, texts[1:]))
 
 
 def _bracketed(letters: Sequence[str]) -> str:
