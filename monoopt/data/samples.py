@@ -1,6 +1,5 @@
 """A whole problem's input, read once: the order on its points, and the way back to its rows."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -16,9 +15,10 @@ from monoopt.data.cells import Cells, take_rows
 from monoopt.data.columns import Column, Schema
 from monoopt.data.declarations import Directions
 from monoopt.data.encoder import Ranks, dominance_of
+from monoopt.data.graphs import read_graph
 from monoopt.data.targets import Classes, read_labels, read_numbers, read_weights
 from monoopt.data.vectors import is_pandas
-from monoopt.errors import InputError, LimitError, Parameter, first_few
+from monoopt.errors import InputError, LimitError, Parameter
 from monoopt.order import GraphOrder, Order
 
 LARGEST_TARGET = 1e290  # sums of targets must not overflow
@@ -34,7 +34,7 @@ class Sample:
     graph: tuple[GraphOrder, Ints] | None
     weights: Floats
     index: Any  # the pandas index to answer on, or None
-    nodes: list[Any] | None = field(default=None, kw_only=True)  # if X was a graph
+    nodes: list[Any] | None = field(default=None, kw_only=True)  # if X was a NetworkX graph
     target: Any = field(default=None, kw_only=True)  # the name of y, if it has one
 
     @cached_property
@@ -238,41 +238,20 @@ def _forgetting(column: Column, cells: Cells, rows: Mask) -> tuple[Column, Cells
 
 def _read(X: Any, y: Any, directions: Directions, sample_weight: Any) -> tuple[Sample, Any]:
     """The sample, and y in the order of its rows."""
-    networkx = sys.modules.get("networkx")
-    if networkx is None or not isinstance(X, networkx.Graph):
+    graph = read_graph(X, directions)
+    if graph is None:
         schema, cells = Schema.infer(X, directions)
         weights = read_weights(sample_weight, len(cells[0].values))
         columns = {f"X[{name!r}]": X[name] for name in X} if isinstance(X, Mapping) else {"X": X}
         index = _shared_index(**columns, y=y, sample_weight=sample_weight)
         return Sample(schema, cells, None, weights, index, target=getattr(y, "name", None)), y
-    if not X.is_directed() or len(X) == 0:
-        raise InputError("A graph in place of X must be directed, and must not be empty.")
-    if directions is not None:
-        raise InputError("A graph has no columns for directions: each edge u -> v says u <= v.")
-    y, sample_weight = _by_node(X, y, "y"), _by_node(X, sample_weight, "sample_weight")
-    weights = read_weights(sample_weight, len(X))
+    y = graph.in_row_order(y, "y")
+    sample_weight = graph.in_row_order(sample_weight, "sample_weight")
+    weights = read_weights(sample_weight, len(graph.nodes))
     index = _shared_index(y=y, sample_weight=sample_weight)
-    return Sample(
-        Schema((), named=False), [], GraphOrder.of_graph(X), weights, index, nodes=list(X)
-    ), y
-
-
-def _by_node(graph: Any, values: Any, name: str) -> Any:
-    """Values keyed by node, as a Series in the graph's order of nodes. Others are in it already."""
-    if not isinstance(values, Mapping) and not is_pandas(values):
-        return values
-    import pandas as pd
-
-    if getattr(values, "ndim", 1) == 2:
-        values = values.squeeze(axis="columns")
-    if absent := [node for node in graph if node not in values]:
-        raise InputError(f"{name} has no value for the nodes {first_few(absent)}.")
-    nodes = pd.Index(list(graph), tupleize_cols=False)
-    if isinstance(values, Mapping):
-        return pd.Series([values[node] for node in graph], index=nodes)
-    if values.index.has_duplicates:
-        raise InputError(f"{name} has more than one value for a node.")
-    return values.reindex(nodes)
+    merged = GraphOrder.of_edges(len(graph.nodes), graph.edges)
+    nodes = graph.nodes if graph.named else None
+    return Sample(Schema((), named=False), [], merged, weights, index, nodes=nodes), y
 
 
 def _shared_index(**arguments: Any) -> Any:

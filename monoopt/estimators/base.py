@@ -252,7 +252,10 @@ class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
 
 def _weighted_rows(sample: AnySample) -> AnySample:
     if sample.graph is not None:
-        raise InputError("An estimator needs a table: a graph says nothing about new rows.")
+        raise InputError(
+            "An estimator needs a table: a graph says nothing about new rows. "
+            "If X is a sparse table of features, pass X.toarray() instead."
+        )
     return sample.weighted_rows()
 
 

@@ -1,33 +1,35 @@
 """A partial order given by the arcs of a directed graph."""
 
-from typing import Any
-
 import numpy as np
 
 from monoopt import limits
-from monoopt._utils.arrays import Ints, ranges
+from monoopt._utils.arrays import Ints
 from monoopt._utils.compiled import kernel
 from monoopt.order.base import Blocks, Flow, Order, UpperSets
 from monoopt.order.mincut import arcflow
 
 
 class GraphOrder(Order):
-    """Point p is below q if a path of arcs leads from p to q. Arcs are kept sorted."""
+    """Point p is below q if a path of arcs leads from p to q. Arcs are kept sorted, each once."""
 
     def __init__(self, size: int, arcs: Ints) -> None:
         self.size = size
-        self.arcs = arcs[np.lexsort(arcs.T[::-1])]
-        self._first = self.arcs[:, 0].searchsorted(np.arange(size + 1))
+        self.arcs = _sorted_once(arcs)
+        self._first = _first_arcs(size, self.arcs)
+        self.is_chain = np.count_nonzero(self.arcs[:, 1] - self.arcs[:, 0] == 1) == size - 1
 
     @classmethod
-    def of_graph(cls, graph: Any) -> tuple["GraphOrder", Ints]:
-        """Merge each cycle of a NetworkX digraph. Returns the order, and each node's point."""
-        import networkx as nx
-
-        merged = nx.condensation(graph)
-        number = np.argsort(list(nx.topological_sort(merged)))
-        arcs = number[np.array(merged.edges, dtype=np.int64).reshape(-1, 2)]
-        return cls(len(merged), arcs), number[[merged.graph["mapping"][node] for node in graph]]
+    def of_edges(cls, nodes: int, edges: Ints) -> tuple["GraphOrder", Ints]:
+        """Merge each cycle of a directed graph. Returns the order, and each node's point."""
+        if (edges[:, 0] < edges[:, 1]).all():
+            return cls(nodes, edges), np.arange(nodes)
+        edges = _sorted_once(edges[edges[:, 0] != edges[:, 1]])
+        point = np.empty(nodes, dtype=np.int64)
+        if _number_along_paths(edges, _first_arcs(nodes, edges), point):
+            return cls(nodes, point[edges]), point
+        count, component = _strong_components(nodes, edges)
+        order, point = cls.of_edges(count, component[edges])
+        return order, point[component]
 
     def first_below(self, candidates: Ints) -> Ints:
         return self._first_along(self.arcs, candidates)
@@ -47,9 +49,8 @@ class GraphOrder(Order):
         return self.arcs
 
     def take(self, points: Ints) -> "GraphOrder":
-        return GraphOrder(
-            len(points), self._arcs_within(Blocks(points, np.array([0, len(points)])))
-        )
+        block = Blocks(points, np.array([0, len(points)]))
+        return GraphOrder(len(points), self._arcs_within(block))
 
     def layered(self, points: Ints, thresholds: Ints) -> tuple["GraphOrder", Ints]:
         # Paths may lead through pairs that were not asked for, so all of them are kept.
@@ -62,7 +63,8 @@ class GraphOrder(Order):
         return order, layer * self.size + points
 
     def best_upper_sets(self, blocks: Blocks, gain: Ints, both: bool = True) -> UpperSets:
-        return arcflow.best_upper_sets(self._arcs_within(blocks), gain)
+        flow = Flow.empty(self._arcs_within(blocks))
+        return arcflow.ArcNetwork.of(flow, gain.astype(np.int64)).maximise()
 
     def maximum_flow(self, gain: Ints) -> Flow:
         network = arcflow.ArcNetwork.of(Flow.empty(self.arcs), gain.astype(np.int64))
@@ -71,13 +73,71 @@ class GraphOrder(Order):
 
     def _arcs_within(self, blocks: Blocks) -> Ints:
         """The arcs that join two entries of one block, as pairs of entries."""
-        offset = blocks.spread(np.arange(len(blocks.sizes))) * self.size
-        keys = offset + blocks.points
-        degree = self._first[blocks.points + 1] - self._first[blocks.points]
-        low = np.arange(len(keys)).repeat(degree)
-        wanted = offset[low] + self.arcs[ranges(self._first[blocks.points], degree), 1]
-        high = keys.searchsorted(wanted)
-        return np.column_stack([low, high])[keys.take(high, mode="clip") == wanted]
+        points = np.ascontiguousarray(blocks.points, dtype=np.int64)
+        within = np.empty((np.diff(self._first)[points].sum(), 2), dtype=np.int64)
+        entry_of = np.full(self.size, -1)
+        return within[: _join(self.arcs, self._first, points, blocks.starts, entry_of, within)]
+
+
+def _sorted_once(arcs: Ints) -> Ints:
+    keys = np.sort(arcs[:, 0].astype(np.int64) << 32 | arcs[:, 1])
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    return np.column_stack([keys >> 32, keys & 2**32 - 1])
+
+
+def _first_arcs(size: int, arcs: Ints) -> Ints:
+    """Where the arcs that leave each point start, among sorted arcs, and where the last end."""
+    return np.bincount(arcs[:, 0] + 1, minlength=size + 1).cumsum()
+
+
+def _strong_components(nodes: int, edges: Ints) -> tuple[int, Ints]:
+    from scipy.sparse import coo_array, csgraph
+
+    adjacency = coo_array((np.ones(len(edges)), edges.T), shape=(nodes, nodes))
+    count, component = csgraph.connected_components(adjacency, connection="strong")
+    return count, component.astype(np.int64)
+
+
+@kernel
+def _number_along_paths(arcs: Ints, first: Ints, number: Ints) -> bool:
+    """Number the nodes so that every arc rises (Kahn). Returns False if a cycle prevents that.
+
+    The node that became ready last goes next, so that neighbours get numbers close together.
+    """
+    unnumbered_below = np.zeros(len(number), np.int64)
+    for arc in range(len(arcs)):
+        unnumbered_below[arcs[arc, 1]] += 1
+    ready = np.empty(len(number), np.int64)
+    waiting = numbered = 0
+    for node in range(len(number)):
+        ready[waiting] = node
+        waiting += unnumbered_below[node] == 0
+    while waiting:
+        waiting -= 1
+        node = ready[waiting]
+        number[node] = numbered
+        numbered += 1
+        for arc in range(first[node], first[node + 1]):
+            unnumbered_below[arcs[arc, 1]] -= 1
+            if unnumbered_below[arcs[arc, 1]] == 0:
+                ready[waiting] = arcs[arc, 1]
+                waiting += 1
+    return numbered == len(number)
+
+
+@kernel
+def _join(arcs: Ints, first: Ints, points: Ints, starts: Ints, entry_of: Ints, within: Ints) -> int:
+    """Write each block's arcs into ``within``, and count them. On entry, ``entry_of`` is all -1."""
+    count = 0
+    for block in range(len(starts) - 1):
+        start, stop = starts[block], starts[block + 1]
+        for entry in range(start, stop):
+            entry_of[points[entry]] = entry
+        for entry in range(start, stop):
+            for arc in range(first[points[entry]], first[points[entry] + 1]):
+                within[count, 0], within[count, 1] = entry, entry_of[arcs[arc, 1]]
+                count += entry_of[arcs[arc, 1]] >= start
+    return count
 
 
 @kernel

@@ -57,7 +57,7 @@ def hasse(
         **canvas.class_colours(len(sample.classes)),
     )
     if len(place) <= NAMED_NODES:
-        names = list(X) if sample.graph else sample.index
+        names = sample.nodes or sample.index
         for at, row, count in zip(place, sample.first_row, np.bincount(sample.point), strict=True):
             name = canvas.literal(row if names is None else names[row])
             text = f"{name} +{count - 1}" if count > 1 else name

@@ -100,7 +100,7 @@ def test_weight_two_is_the_row_twice():
         ({"a": [1, 2], "b": [1]}, [0, 1], {}, "ragged"),
         (np.zeros((2, 2, 2)), [0, 1], {}, "3 dimensions"),
         (None, [0, 1], {}, "must be a table"),
-        (scipy.sparse.eye_array(2), [0, 1], {}, "sparse"),
+        (scipy.sparse.eye_array(2, 3), [0, 1], {}, "sparse table"),
         ([1j, 2j], [0, 1], {}, "complex"),
         (TABLE[["debt", "debt"]], [0, 1], {}, "more than one column named 'debt'"),
         (TABLE, [0, 1, 2], {}, "X has 2 rows, but y has 3"),

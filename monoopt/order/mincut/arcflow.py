@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt._utils.arrays import Floats, Ints
+from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt._utils.compiled import inner, kernel
 from monoopt.order.base import Flow, UpperSets
 
 FROM_SURPLUS, TO_DEFICIT = 1, -1
+RELABELLING = 8  # between two searches, relabelling may cost one part in so many of a search
 
 
 class ArcNetwork(NamedTuple):
@@ -28,21 +29,35 @@ class ArcNetwork(NamedTuple):
     @classmethod
     def of(cls, flow: Flow, balance: Ints) -> "ArcNetwork":
         tails = np.ascontiguousarray(flow.arcs, dtype=np.int64).ravel()
-        steps = tails.argsort(kind="stable")
-        first = tails[steps].searchsorted(np.arange(len(balance) + 1))
+        steps, first = np.empty_like(tails), np.zeros(len(balance) + 1, dtype=np.int64)
+        _sort_by_tail(tails, steps, first)
         return cls(tails, steps, first, flow.amounts.astype(np.int64), balance)
 
     def maximise(self) -> UpperSets:
-        """Send all the flow that can be sent, and read off the best upper sets."""
+        """Send all the flow that can be sent, and read off the best upper sets.
+
+        Rounds take turns: one pushes the surpluses toward the deficits, the next pulls the deficits
+        toward the surpluses. Amounts merge on their way, so even a long graph needs few rounds.
+        """
         size = len(self.balance)
-        distance = np.empty(size, dtype=np.int64)
-        while _measure(self, TO_DEFICIT, distance):
-            waiting = ((self.balance > 0) & (distance < size)).nonzero()[0]
-            # The farthest go first, so that surpluses merge on their way.
-            _discharge(self, distance, waiting[(-distance[waiting]).argsort()])
-        largest = distance == size
-        _measure(self, FROM_SURPLUS, distance)
-        return UpperSets(distance < size, largest)
+        distance, queue = np.empty((2, size), dtype=np.int64)
+        _settle_trees(self)
+        active, way = np.arange(size), TO_DEFICIT
+        while waiting := _measure(self, way, active, distance, queue):
+            # No later path passes through a point that was not reached, so it is closed for good.
+            reached = distance[active] < size
+            distance[active[~reached]] = size + 1
+            active = active[reached]
+            budget = len(active) * (size + len(self.steps)) // (size * RELABELLING)
+            _discharge(self, way, distance, queue, waiting, budget)
+            way = -way
+        return UpperSets(self._reached(FROM_SURPLUS), ~self._reached(TO_DEFICIT))
+
+    def _reached(self, way: int) -> Mask:
+        size = len(self.balance)
+        distance, queue = np.empty((2, size), dtype=np.int64)
+        _measure(self, way, np.arange(size), distance, queue)
+        return distance < size
 
 
 def best_upper_sets(arcs: Ints, gain: Ints, amounts: Ints | None = None) -> UpperSets:
@@ -84,68 +99,109 @@ def is_open(step: int, flow: Ints) -> bool:
 
 
 @kernel
-def _measure(network: ArcNetwork, way: int, distance: Ints) -> bool:
-    """Breadth first: fill in each point's distance from a surplus, or to a deficit.
-
-    With no such path it is the number of points. Returns whether a surplus reaches a deficit.
-    """
-    tails, steps, first, flow, balance = network
-    size = len(balance)
-    queue = np.empty(size, np.int64)
-    queued = done = 0
-    for point in range(size):
-        distance[point] = size
-        if way * balance[point] > 0:
-            distance[point] = 0
-            queue[queued] = point
-            queued += 1
-    connected = False
-    while done < queued:
-        point = queue[done]
-        done += 1
-        connected |= way * balance[point] < 0
-        for step in steps[first[point] : first[point + 1]]:
-            other = tails[step ^ 1]
-            if distance[other] == size and is_open(step if way == FROM_SURPLUS else step ^ 1, flow):
-                distance[other] = distance[point] + 1
-                queue[queued] = other
-                queued += 1
-    return connected
+def _sort_by_tail(tails: Ints, steps: Ints, first: Ints) -> None:
+    """Fill in ``steps`` and ``first``, which is all zeros on entry, by a counting sort."""
+    for tail in tails:
+        first[tail] += 1
+    for point in range(1, len(first)):
+        first[point] += first[point - 1]
+    for step in range(len(tails) - 1, -1, -1):
+        first[tails[step]] -= 1
+        steps[first[tails[step]]] = step
 
 
 @kernel
-def _discharge(network: ArcNetwork, distance: Ints, waiting: Ints) -> None:
-    """Push and relabel the ``waiting`` points in turn, until the distances are due to be measured.
+def _settle_trees(network: ArcNetwork) -> None:
+    """Strip leaves off the graph, each handing as much of its balance to its neighbour as it can.
 
-    On entry and on exit, no ``distance`` exceeds the true distance to a deficit. The queue is a
-    ring. It has room for every point, since only those with a surplus are in it.
+    On exit, if the arcs form a forest and had no flow, the flow is maximal.
+    """
+    tails, steps, first, _, balance = network
+    degree = np.empty(len(balance), np.int64)  # counting only neighbours that are still there
+    for point in range(len(balance)):
+        degree[point] = first[point + 1] - first[point]
+    for start in range(len(balance)):
+        leaf = start
+        while degree[leaf] == 1:
+            place = first[leaf]
+            while degree[tails[steps[place] ^ 1]] == 0:
+                place += 1
+            step = steps[place]
+            _push(network, step if balance[leaf] > 0 else step ^ 1, abs(balance[leaf]))
+            degree[leaf] = 0
+            leaf = tails[step ^ 1]
+            degree[leaf] -= 1
+
+
+@kernel
+def _measure(network: ArcNetwork, way: int, active: Ints, distance: Ints, queue: Ints) -> int:
+    """Breadth first: fill in each active point's distance from a surplus, or to a deficit.
+
+    With no such path it is the number of points; the other points must have a greater one. Returns
+    how many points of the opposite balance were reached. On exit they head the ``queue``, the
+    farthest first.
     """
     tails, steps, first, flow, balance = network
     size = len(balance)
-    queue = np.empty(size, np.int64)
-    for place in range(len(waiting)):
-        queue[place] = waiting[place]
-    done, queued = 0, len(waiting)
-    budget = size + len(steps)  # relabelling may cost as much as measuring would
-    while done < queued and budget > 0:
+    reached = np.empty(len(active) + 1, np.int64)
+    count = done = 0
+    for point in active:
+        is_start = way * balance[point] > 0
+        distance[point] = 0 if is_start else size
+        reached[count] = point
+        count += is_start
+    backward = way == TO_DEFICIT
+    while done < count:
+        point = reached[done]
+        done += 1
+        for place in range(first[point], first[point + 1]):
+            step = steps[place]
+            other = tails[step ^ 1]
+            if distance[other] == size and is_open(step ^ backward, flow):
+                distance[other] = distance[point] + 1
+                reached[count] = other
+                count += 1
+    waiting = 0
+    for place in range(count - 1, -1, -1):
+        queue[waiting] = reached[place]
+        waiting += way * balance[reached[place]] < 0
+    return waiting
+
+
+@kernel
+def _discharge(
+    network: ArcNetwork, way: int, distance: Ints, queue: Ints, queued: int, budget: int
+) -> None:
+    """Move the balances of the ``queued`` points to lesser distances, by push and relabel.
+
+    On entry and on exit, no ``distance`` exceeds the true one. Once relabelling has looked at
+    ``budget`` steps, a balance that is held up stays where it is. The queue is a ring, with room
+    for every point.
+    """
+    tails, steps, first, flow, balance = network
+    size = len(balance)
+    backward = way == FROM_SURPLUS
+    done = 0
+    while done < queued:
         point = queue[done % size]
         done += 1
         nearest = size
-        for step in steps[first[point] : first[point + 1]]:
+        for place in range(first[point], first[point + 1]):
+            step = steps[place]
             other = tails[step ^ 1]
-            if not is_open(step, flow):
+            if not is_open(step ^ backward, flow):
                 continue
             if distance[other] >= distance[point]:
                 nearest = min(nearest, distance[other] + 1)
                 continue
-            had_surplus = balance[other] > 0
-            _push(network, step)
-            if balance[other] > 0 and not had_surplus:
+            was_waiting = way * balance[other] < 0
+            _push(network, step ^ backward, abs(balance[point]))
+            if way * balance[other] < 0 and not was_waiting:
                 queue[queued % size] = other
                 queued += 1
             if balance[point] == 0:
                 break
-        if balance[point] > 0:
+        if balance[point] != 0 and budget > 0:
             distance[point] = nearest
             budget -= 1 + first[point + 1] - first[point]
             if nearest < size:
@@ -154,10 +210,9 @@ def _discharge(network: ArcNetwork, distance: Ints, waiting: Ints) -> None:
 
 
 @inner
-def _push(network: ArcNetwork, step: int) -> None:
-    """Move as much of a point's surplus along a step as the step can carry."""
+def _push(network: ArcNetwork, step: int, amount: int) -> None:
+    """Send as much of an amount along a step as the step can carry."""
     tails, _, _, flow, balance = network
-    amount = balance[tails[step]]
     if step & 1:
         amount = min(amount, flow[step >> 1])
     flow[step >> 1] += -amount if step & 1 else amount
