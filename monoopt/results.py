@@ -5,7 +5,9 @@ where pandas came in.
 """
 
 import html
+from collections.abc import Callable
 from dataclasses import dataclass, fields
+from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -28,6 +30,9 @@ class Report:
         """The details, as a table."""
         raise NotImplementedError
 
+    def _displayed(self) -> "pd.DataFrame":
+        return self.to_frame()
+
     def __repr__(self) -> str:
         figures = ", ".join(
             f"{name}={value:.10g}" if isinstance(value, float) else f"{name}={value!r}"
@@ -36,7 +41,7 @@ class Report:
         return f"{type(self).__name__}({figures})"
 
     def _repr_html_(self) -> str:
-        table = self.to_frame().to_html(max_rows=ROWS_DISPLAYED, escape=True)
+        table = self._displayed().to_html(max_rows=ROWS_DISPLAYED, escape=True)
         # The classes keep a notebook from reading the user's dollar signs as maths.
         return (
             '<div class="tex2jax_ignore mathjax_ignore">'
@@ -55,26 +60,95 @@ class Result(Report):
         return {"objective": self.objective, "solver": self.solver}
 
     def to_frame(self) -> "pd.DataFrame":
+        return self._columns(*(field.name for field in fields(self)[len(fields(Result)) :]))
+
+    def _columns(self, *names: str) -> "pd.DataFrame":
         import pandas as pd
 
-        names = [field.name for field in fields(self)[len(fields(Result)) :]]
-        return pd.DataFrame({name: getattr(self, name) for name in names if name[0] != "_"})
+        return pd.DataFrame({name: getattr(self, name) for name in names})
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Relabelling(Result):
     """A cheapest monotone relabelling.
 
-    Every optimum lies between ``least`` and ``greatest``, and ``labels`` is ``least``.
-    ``ambiguous`` marks the rows where the two differ, ``changed`` those where ``labels`` is not y.
+    Attributes
+    ----------
+    labels : array or Series
+        The new label of each row. Where optima tie, this is ``least``; with ``max_changes`` or
+        ``class_sizes`` on a large table, it is any one of them.
+    changed : array or Series
+        Whether each row's label differs from y.
+    least, greatest : array or Series
+        The optima between which all others lie. With ``max_changes`` or ``class_sizes``, they are
+        optima with the lowest and the highest total of labels; on a large table these are found
+        when first read, which is a search of its own.
+    ambiguous : array or Series
+        Whether ``least`` and ``greatest`` differ in each row.
+    objective : float
+        The loss, summed over the rows.
+    bound, gap : float
+        No relabelling has a loss below ``bound``, and ``gap`` is the share of the objective that
+        lies above it. It is 0 unless ``gap=`` or ``time_limit=`` ended the search early.
+    solver : str
+        The route that was taken.
     """
 
     labels: Any
-    least: Any
-    greatest: Any
-    ambiguous: Any
     changed: Any
+    bound: float
     _sample: Any  # the `ClassSample` that was relabelled
+    _extremes: Any  # the least and the greatest class of each point, or a function that finds them
+    _certify: Callable[[], "pd.DataFrame"]
+
+    @property
+    def gap(self) -> float:
+        return 1 - self.bound / self.objective if self.bound < self.objective else 0.0
+
+    @cached_property
+    def least(self) -> Any:
+        return self._sample.answer_labels(self._ends[0], "least")
+
+    @cached_property
+    def greatest(self) -> Any:
+        return self._sample.answer_labels(self._ends[1], "greatest")
+
+    @cached_property
+    def ambiguous(self) -> Any:
+        return self._sample.answer(self._ends[0] != self._ends[1], "ambiguous")
+
+    @property
+    def _knows_ties(self) -> bool:
+        """Whether ``least``, ``greatest`` and ``ambiguous`` come without another search."""
+        return not callable(self._extremes)
+
+    @cached_property
+    def _ends(self) -> list[Any]:
+        extremes = self._extremes if self._knows_ties else self._extremes()
+        return [classes[self._sample.point] for classes in extremes]
+
+    def certificate(self) -> "pd.DataFrame":
+        """The pairs of rows that prove that no cheaper monotone relabelling exists.
+
+        In each pair, row ``better`` dominates row ``worse``, yet only ``worse`` has the class
+        ``at_least`` or more. So one of the two must cross that threshold. At each threshold, the
+        amounts of a row add up to no more than its crossing would cost, and all the amounts add
+        up to the loss. This needs the absolute or a linear loss.
+
+        Returns
+        -------
+        DataFrame
+            The columns ``better``, ``worse``, ``at_least`` and ``amount``. Rows go by their index
+            labels if pandas came in, and else by position.
+
+        Examples
+        --------
+        >>> from monoopt import relabel
+        >>> relabel([0, 1, 2], [2, 1, 3]).certificate()
+           better  worse  at_least  amount
+        0       1      0         2     1.0
+        """
+        return self._certify()
 
     def to_html(self, path: str | PathLike[str] | None = None, *, cases: int = 100) -> str:
         """A page to hand on, with the decisions that must change and a counter-example for each.
@@ -96,12 +170,16 @@ class Relabelling(Result):
         return deliver(relabelling_page(self, cases), path)
 
     def summary(self) -> dict[str, Any]:
-        return {
-            "rows": len(self.labels),
-            "changed": int(self.changed.sum()),
-            "ambiguous": int(self.ambiguous.sum()),
-            **super().summary(),
-        }
+        figures = {"rows": len(self.labels), "changed": int(self.changed.sum())}
+        ties = {"ambiguous": int(self.ambiguous.sum())} if self._knows_ties else {}
+        gap = {"bound": self.bound, "gap": self.gap} if self.gap else {}
+        return {**figures, **ties, **super().summary(), **gap}
+
+    def to_frame(self) -> "pd.DataFrame":
+        return self._columns("labels", "least", "greatest", "ambiguous", "changed")
+
+    def _displayed(self) -> "pd.DataFrame":
+        return self.to_frame() if self._knows_ties else self._columns("labels", "changed")
 
 
 @dataclass(frozen=True, repr=False, eq=False)

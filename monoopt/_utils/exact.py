@@ -41,6 +41,19 @@ def whole_multiples(values: Floats) -> Floats:
     return np.ldexp(np.rint(np.ldexp(mantissa, MANTISSA_BITS)), exponent - MANTISSA_BITS)
 
 
+def common_unit(values: Floats) -> float | None:
+    """The greatest number of which all the values are whole multiples, if there is one.
+
+    >>> common_unit(np.array([0.5, 0, -1.25])), common_unit(np.array([1, np.pi]))
+    (0.25, None)
+    """
+    multiples = whole_multiples(values)
+    if not values.any() or (multiples != np.rint(multiples)).any():
+        return None
+    divisor = np.gcd.reduce(multiples.astype(np.int64))
+    return float(abs(values).max() / (abs(multiples).max() / divisor))
+
+
 def far_apart(values: Floats) -> bool:
     """Whether the values, zeros aside, span so many orders of magnitude that sums need care."""
     sizes = abs(values)

@@ -44,3 +44,18 @@ def whole_number(name: str, value: Any, least: int = 1) -> int:
             Parameter(name), f" must be a whole number, at least {least}, not {value!r}."
         )
     return int(value)
+
+
+def check_stopping(gap: Any, time_limit: Any) -> None:
+    """The two ways to end a search early."""
+    if time_limit is not None:
+        between("time_limit", time_limit, 0, float("inf"))
+    if not isinstance(gap, Real) or not 0 <= float(gap) < 1:
+        raise InputError(Parameter("gap"), f" must be from 0 to below 1 (0.01 is 1%), not {gap!r}.")
+
+
+def items_of(name: str, mapping: Any, content: str) -> list[tuple[Any, Any]]:
+    """The items of a parameter that must be a dict, a Series or the like."""
+    if not hasattr(mapping, "items"):
+        raise InputError(Parameter(name), f" must map {content}, not be {type(mapping).__name__}.")
+    return list(mapping.items())

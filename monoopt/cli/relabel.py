@@ -31,10 +31,11 @@ def run(arguments: Namespace) -> Answer:
         lower, upper = bounds_of(sample, sample.labels)
         inconsistent = int((lower < upper)[sample.point].sum())
     figures = problem.figures | {"inconsistent_rows": inconsistent} | result.summary()
+    knows_ties = "ambiguous" in figures  # under quotas, that can be a long search of its own
     lines = problem.lines | {
         "inconsistent rows": share(inconsistent, rows),
         "changed rows": share(figures["changed"], rows),
-        "ambiguous rows": share(figures["ambiguous"], rows),
+        **({"ambiguous rows": share(figures["ambiguous"], rows)} if knows_ties else {}),
         "loss": result.objective,
         "solver": result.solver,
         "time": f"{seconds:.2f} s",
@@ -42,7 +43,7 @@ def run(arguments: Namespace) -> Answer:
     if write:
         new = {
             f"{y.name}_relabelled": result.labels,
-            f"{y.name}_greatest": result.greatest,
+            **({f"{y.name}_greatest": result.greatest} if knows_ties else {}),
             f"{y.name}_changed": result.changed,
         }
         lines["written"] = write(problem.with_classes(new))

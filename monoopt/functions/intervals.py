@@ -4,6 +4,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import check_beta
 from monoopt.algorithms.labelling import narrowest_intervals
 from monoopt.algorithms.upper_sets import choose_route
@@ -11,6 +12,7 @@ from monoopt.data import Directions, read_classes
 from monoopt.results import Intervals
 
 
+@shared_parameters
 def class_intervals(
     X: Any,
     y: Any,
@@ -23,10 +25,23 @@ def class_intervals(
 ) -> Intervals:
     """Give each row a monotone interval of classes that minimises the interval loss (4.25).
 
-    Each class of width costs ``beta``, from 0 up to but not including 1/2, and each class by which
-    the interval misses the label costs 1. Of the optima the narrowest is returned, which is the
-    stochastic decision at alpha = 1 - beta (Theorem 4.5). ``solver`` is as in `relabel`.
+    Of the optima the narrowest is returned, which is the stochastic decision at alpha = 1 - beta
+    (Theorem 4.5).
 
+    Parameters
+    ----------
+    X, y
+    beta : float, default 0.25
+        The cost of each class of width, from 0 up to but not including 1/2. Each class by which
+        the interval misses the label costs 1.
+    directions, classes, sample_weight, solver
+
+    Returns
+    -------
+    Intervals
+
+    Examples
+    --------
     >>> result = class_intervals([0, 1, 2], [2, 1, 3], beta=0.25)
     >>> result.lower.tolist(), result.upper.tolist(), result.objective
     ([1, 1, 3], [2, 2, 3], 0.5)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.algorithms.least_squares import fit_thresholds
 from monoopt.algorithms.likelihood import maximum_likelihood
 from monoopt.algorithms.upper_sets import choose_route
@@ -13,6 +14,7 @@ from monoopt.errors import InputError
 from monoopt.results import Probabilities
 
 
+@shared_parameters
 def class_probabilities(
     X: Any,
     y: Any,
@@ -25,10 +27,21 @@ def class_probabilities(
 ) -> Probabilities:
     """Estimate each row's class probabilities, so that P(y >= k) is monotone for every k.
 
-    "isotonic" is the multiple isotonic regression (3.5); it is exact, and its objective is the
-    squared error summed over the thresholds. "mle" minimises the negative log-likelihood (3.1) to
-    a proved relative ``gap`` of 1e-6. ``solver`` is as in `relabel`.
+    Parameters
+    ----------
+    X, y
+    method : {"isotonic", "mle"}, default "isotonic"
+        "isotonic" is the multiple isotonic regression (3.5). It is exact, and its objective is the
+        squared error summed over the thresholds. "mle" minimises the negative log-likelihood (3.1)
+        to a proved relative ``gap`` of 1e-6.
+    directions, classes, sample_weight, solver
 
+    Returns
+    -------
+    Probabilities
+
+    Examples
+    --------
     >>> class_probabilities([0, 1, 2], [0, 2, 1]).probabilities.tolist()
     [[1.0, 0.0, 0.0], [0.0, 0.5, 0.5], [0.0, 0.5, 0.5]]
     """

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt._utils.arrays import Floats
+from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import between
 from monoopt.algorithms.labelling import linear_labels
 from monoopt.algorithms.least_squares import fit_values
@@ -16,6 +17,7 @@ from monoopt.losses import LinearLoss
 from monoopt.results import Regression
 
 
+@shared_parameters
 def isotonic_regression(
     X: Any,
     y: Any,
@@ -28,10 +30,21 @@ def isotonic_regression(
 ) -> Regression:
     """Fit the monotone values that are closest to y (1.19), exactly.
 
-    ``loss`` is "squared", "absolute" or "quantile". The last is the pinball loss of ``quantile``,
-    which ``linear_loss(1 - quantile)`` also names. Where optima tie, the least is returned.
-    ``solver`` is as in `relabel`.
+    Parameters
+    ----------
+    X, y
+    loss : str or LinearLoss, default "squared"
+        "squared", "absolute" or "quantile". Where optima tie, the least is returned.
+    quantile : float, optional
+        The quantile whose pinball loss is meant. ``loss=linear_loss(1 - quantile)`` is the same.
+    directions, sample_weight, solver
 
+    Returns
+    -------
+    Regression
+
+    Examples
+    --------
     >>> isotonic_regression([(0, 0), (2, 1), (1, 2)], [3, 0, 6]).fitted.tolist()
     [1.5, 1.5, 6.0]
     >>> isotonic_regression([0, 1, 2], [9, 1, 1], loss="absolute").fitted.tolist()

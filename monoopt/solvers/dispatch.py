@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from pyomo.common.gc_manager import PauseGC
 
-from monoopt.errors import TimeLimitError
 from monoopt.solvers.backends import backend_for, choose_solver
 from monoopt.solvers.backends.pyomo_solver import PyomoSolver
 from monoopt.solvers.compiler import Components, UnsupportedModel, compile_model, compile_rows
@@ -17,9 +16,10 @@ from monoopt.solvers.formulation import (
     integer_columns,
     keep_scaled_variables_whole,
 )
+from monoopt.solvers.lagrangian.implicit import solve_implicit
 from monoopt.solvers.nonlinear import solve_nonlinear
 from monoopt.solvers.program import Outcome, Program, Rows
-from monoopt.solvers.request import Request
+from monoopt.solvers.request import Request, time_limit_error
 from monoopt.solvers.solution import Solution
 from monoopt.solvers.steps import solve_program
 
@@ -147,7 +147,7 @@ class Session:
             outcome = self._optimum(request)
             solution = self._solution(outcome)
         if outcome.timed_out and outcome.gap > request.gap:
-            raise _time_limit_error(solution)
+            raise time_limit_error(solution)
         if load:
             solution.load()
         return solution
@@ -177,6 +177,9 @@ class Session:
     def _optimum(self, request: Request) -> Outcome:
         """Choose the method: by the model's implicit orders, and by whether it is a `Program`."""
         if self._components.implicit:
+            priced = self._program and solve_implicit(self._components, self._program, request)
+            if priced is not None:
+                return priced
             self._components.expand()
             self._compile()
         if self._program is None:
@@ -189,12 +192,3 @@ class Session:
         if not self._solver_was_named and all(v.fixed for v in self._components.variables):
             solver = "none"
         return Solution(self._components, outcome, solver, self._program, relaxed=self._relax)
-
-
-def _time_limit_error(best: Solution) -> TimeLimitError:
-    error = TimeLimitError(
-        f"{best.solver} reached the time limit before proving an optimum. The best answer has the "
-        f"objective {best.objective:g} and a gap of {best.gap:.3g}; it is this error's solution."
-    )
-    error.solution = best
-    return error

@@ -3,12 +3,9 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from numbers import Real
 from typing import Any
 
-import numpy as np
-
-from monoopt._utils.parameters import between
+from monoopt._utils.parameters import check_stopping
 from monoopt.errors import (
     InfeasibleError,
     InputError,
@@ -32,12 +29,7 @@ class Request:
     started: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:
-        if self.time_limit is not None:
-            between("time_limit", self.time_limit, 0, np.inf)
-        if not isinstance(self.gap, Real) or not 0 <= float(self.gap) < 1:
-            raise InputError(
-                Parameter("gap"), f" must be from 0 to below 1 (0.01 is 1%), not {self.gap!r}."
-            )
+        check_stopping(self.gap, self.time_limit)
         if not isinstance(self.options, Mapping):
             kind = type(self.options).__name__
             raise InputError(Parameter("options"), f" must map names to values, not be {kind}.")
@@ -68,3 +60,13 @@ def infeasible() -> InfeasibleError:
 
 def unbounded() -> UnboundedError:
     return UnboundedError("The model is unbounded: its objective has no best value.")
+
+
+def time_limit_error(best: Any) -> TimeLimitError:
+    """The error for an answer that was not proved good enough in time."""
+    error = TimeLimitError(
+        f"{best.solver} reached the time limit before proving an optimum. The best answer has the "
+        f"objective {best.objective:g} and a gap of {best.gap:.3g}; it is this error's solution."
+    )
+    error.solution = best
+    return error
