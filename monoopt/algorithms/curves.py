@@ -1,12 +1,12 @@
 """Additive monotone scores: a sum of curves, one for each column."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from monoopt._utils.arrays import Array, Floats
-from monoopt.data import Cells, Column, Schema, as_floats
+from monoopt.data import Axis, Cells, Column, Schema, as_floats
 
 COMMON = 0.02  # the share of the rows from which a category, a gap or a code has its own effect
 BENDS = (0.0, 0.2, 0.4, 0.6, 0.8)  # the quantiles at which the effect of a free number may bend
@@ -43,18 +43,32 @@ def as_knots(values: Array) -> Floats:
     return np.where(abs(knots) < SMALLEST, 0, knots)
 
 
-def basis(schema: Schema, constrained_only: bool = False) -> list[Curve]:
-    """Curves whose sums with non-negative weights are monotone as a fitted schema declares.
+def basis(schema: Schema) -> list[Curve]:
+    """Curves whose sums with non-negative weights are monotone as a fitted schema declares."""
+    both_ways = [curve.times(sign) for curve in free_curves(schema) for sign in (1, -1)]
+    return rising_curves(schema) + both_ways
 
-    A constrained column gives its quantile. An effect that may go either way is listed with both
-    signs: that of a common category, gap or code, or of a stretch of a free number.
-    """
+
+def rising_curves(schema: Schema) -> list[Curve]:
+    """The quantile of each constrained column, turned so that y rises with it."""
+    return [
+        _numeric(position, axis, column.direction * (axis.value_quantiles - 0.5))
+        for position, column, axis in _with_values(schema)
+        if column.direction
+    ]
+
+
+def free_curves(schema: Schema) -> list[Curve]:
+    """Effects that may go either way: of a common category, gap or code, or of a free number."""
     curves = []
-    for position, column in enumerate(schema.columns):
-        rising, either_way = _curves_of(position, column)
-        curves += rising
-        if not constrained_only:
-            curves += [curve.times(sign) for curve in either_way for sign in (1, -1)]
+    for position, column, axis in _with_values(schema):
+        weights = np.concatenate([axis.weights, axis.state_weights])
+        for code in np.flatnonzero(weights >= COMMON * weights.sum()).tolist():
+            if column.grouped or code >= len(axis.values):
+                curves.append(_indicator(position, axis, code))
+        if column.free:
+            bent = (np.maximum(axis.value_quantiles - bend, 0) for bend in BENDS)
+            curves += [_numeric(position, axis, heights) for heights in bent]
     return curves
 
 
@@ -92,26 +106,20 @@ def summed_by_column(curves: Sequence[Curve], slopes: Floats) -> tuple[Curve, ..
     return tuple(sums.values())
 
 
-def _curves_of(position: int, column: Column) -> tuple[list[Curve], list[Curve]]:
-    """A column's curves that must rise with y, and those that may go either way."""
-    axis = column.axis
-    if axis is None or len(axis.values) == 0:
-        return [], []
-    knots, quantiles = as_knots(axis.values), axis.value_quantiles
-    n_values, n_states = len(knots), len(axis.state_weights)
+def _with_values(schema: Schema) -> Iterator[tuple[int, Column, Axis]]:
+    for position, column in enumerate(schema.columns):
+        if column.axis is not None and len(column.axis.values):
+            yield position, column, column.axis
 
-    def numeric(heights: Floats) -> Curve:
-        usual = np.average(heights, weights=axis.weights)
-        return Curve(position, knots, heights, np.full(n_states, usual))
 
-    def indicator(code: int) -> Curve:
-        heights = (np.arange(n_values + n_states) == code).astype(float)
-        return Curve(position, knots, heights[:n_values], heights[n_values:])
+def _numeric(position: int, axis: Axis, heights: Floats) -> Curve:
+    """A cell with no value gets the mean height."""
+    usual = np.average(heights, weights=axis.weights)
+    return Curve(position, as_knots(axis.values), heights, np.full(len(axis.state_weights), usual))
 
-    weights = np.concatenate([axis.weights, axis.state_weights])
-    common = np.flatnonzero(weights >= COMMON * weights.sum()).tolist()
-    either_way = [indicator(code) for code in common if column.grouped or code >= n_values]
-    if column.free:
-        either_way += [numeric(np.maximum(quantiles - bend, 0)) for bend in BENDS]
-    rising = [numeric(column.direction * (quantiles - 0.5))] if column.direction else []
-    return rising, either_way
+
+def _indicator(position: int, axis: Axis, code: int) -> Curve:
+    n_values = len(axis.values)
+    heights = np.zeros(n_values + len(axis.state_weights))
+    heights[code] = 1
+    return Curve(position, as_knots(axis.values), heights[:n_values], heights[n_values:])

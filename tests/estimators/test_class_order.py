@@ -134,3 +134,17 @@ def test_monotone_or_random_classes_are_not_refused(seed):
     y = (table[:, 0] * (seed % 3) * 3 + rng.random(len(table)) * (2 + seed % 4)).astype(int)
     y *= rng.random(len(y)) < rng.choice([0.5, 1])  # a lowest class that occurs everywhere
     assert mo.baselines.OSDLClassifier().fit(table, y).classes_.tolist() == sorted(set(y))
+
+
+@pytest.mark.parametrize(
+    ("table", "directions"),
+    [
+        ({"x": [np.nan, 1, 2]}, None),
+        ({"x": [-7, 1, 2]}, [mo.column(1, special=[-7])]),
+        ({"x": [1.5, 1, 2], "region": ["north", "south", "south"]}, [1, 0]),
+        ({"x": [1.5, 1, 2], "age": [60, 30, 30]}, [1, 0]),
+    ],
+)
+def test_a_class_that_unconstrained_values_explain_shows_no_order(table, directions):
+    table, y = pd.DataFrame(table).loc[[0, 1, 2] * 50], np.array([2, 0, 1] * 50)
+    assert mo.IsotonicClassifier(directions=directions).fit(table, y).score(table, y) == 1
