@@ -26,6 +26,7 @@ from .estimators.lprules import LPRulesClassifier as LPRulesClassifier
 from .estimators.monotone_rules import MonotoneRuleClassifier as MonotoneRuleClassifier
 from .estimators.monotone_rules import MonotoneRuleRegressor as MonotoneRuleRegressor
 from .estimators.more import MOREClassifier as MOREClassifier
+from .estimators.tree import MonotoneTreeClassifier as MonotoneTreeClassifier
 from .files import read_table as read_table
 from .functions.hasse import hasse_diagram as hasse_diagram
 from .functions.intervals import class_intervals as class_intervals

@@ -17,6 +17,10 @@ LEARNERS = {
     "more": Learner("MOREClassifier"),
     "domlem": Learner("DomLEMClassifier"),
     "isotonic": Learner("IsotonicClassifier", "IsotonicRegressor"),
+    "tree": Learner("MonotoneTreeClassifier"),
+    "mid": Learner("baselines.MIDClassifier"),
+    "mdt": Learner("baselines.MDTClassifier"),
+    "network": Learner("baselines.MonotoneNetworkClassifier"),
 }
 
 # The factories of ``monoopt.models`` that take X and y. Their parameters decide their options.

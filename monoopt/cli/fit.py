@@ -3,6 +3,7 @@
 import shutil
 from argparse import Namespace
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,9 @@ def run(arguments: Namespace) -> Answer:
         page = partial(model_page, model, figures=measured, target=problem.y.name)
         write_report(arguments, "Model", page)
         lines["report"] = arguments.report
+    if hasattr(model, "tree_"):
+        figures["leaves"] = records(model.tree_.to_frame())
+        return Answer(figures, f"{_screenful(str(model.tree_), arguments.all)}\n\n{aligned(lines)}")
     if not hasattr(model, "rules_"):
         return Answer(figures, aligned(lines))
     figures["rules"] = records(model.rules_.to_frame())
@@ -84,7 +88,7 @@ def _estimator(arguments: Namespace, problem: Problem) -> Any:
             f"--learner {arguments.learner} needs classes, and {y.name!r} has {y.nunique():,} "
             "distinct numbers. Cut it, as in --quantiles 4, or list the classes with --classes."
         )
-    estimator = getattr(mo, name)(directions=problem.directions)
+    estimator = attrgetter(name)(mo)(directions=problem.directions)
     for parameter in _PARAMETERS:
         value = getattr(arguments, parameter)
         if value is not None and parameter in estimator.get_params():
@@ -114,7 +118,11 @@ def _fitted(estimator: Any, problem: Problem) -> Any:
 def _rules_text(rules: Any, whole: bool) -> str:
     if not rules.parts:
         return "No rules: every row gets the same prediction."
-    lines = str(rules).splitlines()
+    return _screenful(str(rules), whole)
+
+
+def _screenful(text: str, whole: bool) -> str:
+    lines = text.splitlines()
     width = shutil.get_terminal_size(fallback=(100, 0)).columns
     filled = np.cumsum([len(line) // width + 1 for line in lines])  # a long line wraps
     fitting = max(1, np.count_nonzero(filled <= SCREENFUL))

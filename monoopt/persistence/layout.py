@@ -12,9 +12,11 @@ from monoopt.algorithms.curves import Curve
 from monoopt.algorithms.extension import Extension, Steps
 from monoopt.algorithms.trend import Trend
 from monoopt.data import Axis, Cells, Classes, Column, ColumnSpec, Schema
+from monoopt.learners.network import Network
 from monoopt.learners.thesis.restricted_dual import RestrictedDual
 from monoopt.losses import LinearLoss
 from monoopt.rules import Condition, Ramp, Rule, RuleSet
+from monoopt.rules.tree import DecisionTree
 
 VERSION = 2
 
@@ -44,12 +46,18 @@ PARTS: dict[str, tuple[type, dict[str, str]]] = {
     "rule": (Rule, keys("conditions", "upward", "threshold", "weight", "support", "confidence")),
     "condition": (Condition, keys("column", "relation", "value", "missing", "special")),
     "ramp": (Ramp, keys("column", "start", "end", "weight", "missing")),
+    "tree": (
+        DecisionTree,
+        keys("schema", "classes", "target", "conditions", "children", "at_least", "support"),
+    ),
+    "network": (Network, keys("inputs", "slopes", "offsets", "thresholds")),
     "dual": (RestrictedDual, keys("signs", "weights", "alpha", "kappa", "agreements")),
 }
 
 _ESTIMATOR = keys(schema="schema_")
 _CLASSIFIER = _ESTIMATOR | keys(classes="_classes")
 _RULES = _CLASSIFIER | keys(rules="rules_")
+_TREE = _CLASSIFIER | keys(tree="tree_")
 
 # The fitted attributes of each estimator, by its public name within monoopt.
 ESTIMATORS: dict[str, dict[str, str]] = {
@@ -60,6 +68,10 @@ ESTIMATORS: dict[str, dict[str, str]] = {
     "LPRulesClassifier": _RULES | keys(margins="margins_", rounds="n_iter_", duals="_duals"),
     "MOREClassifier": _RULES,
     "DomLEMClassifier": _RULES,
+    "MonotoneTreeClassifier": _TREE,
+    "baselines.MIDClassifier": _TREE,
+    "baselines.MDTClassifier": _TREE,
+    "baselines.MonotoneNetworkClassifier": _CLASSIFIER | keys(network="network_", rounds="n_iter_"),
     "baselines.OLMClassifier": _CLASSIFIER | keys(ranges="_ranges", rows="_base", labels="_labels"),
     "baselines.OSDLClassifier": _CLASSIFIER | keys(rows="_points", weights="_weights", mix="_mix"),
     "baselines.IsotonicSeparationClassifier": _CLASSIFIER

@@ -66,6 +66,9 @@ def model_page(
     effects = column_effects(schema, _mean_prediction(estimator, rules, classes))
     heights = [height for effect in effects for height in effect.heights] or [0.0]
     lines = str(rules).splitlines() if rules is not None and rules.parts else []
+    tree = getattr(estimator, "tree_", None)
+    if tree is not None:
+        lines = str(tree).splitlines()
     return render(
         "model.html",
         "effects",
@@ -81,6 +84,7 @@ def model_page(
         low=min(heights),
         high=max(heights),
         rules=[line[:1000] for line in lines[:MOST_LINES]],
+        is_tree=tree is not None,
         more_rules=max(0, len(lines) - MOST_LINES),
     )
 

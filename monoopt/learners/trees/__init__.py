@@ -1,0 +1,1 @@
+"""Decision trees: what they are all grown from, and one way to grow them in each other file."""
