@@ -6,6 +6,7 @@ python benchmarks/experiment.py --figure docs/images/critical-difference.png
 import argparse
 import warnings
 from contextlib import ExitStack
+from pathlib import Path
 
 import joblib
 import numpy as np
@@ -48,38 +49,62 @@ METHODS = {
     "DomLEM": mo.DomLEMClassifier(level=0.9),
     "LPRules": mo.LPRulesClassifier(),
     "MORE": mo.MOREClassifier(),
-    "IsoReg": mo.IsotonicClassifier(),
+    "IsoReg": mo.IsotonicClassifier(extension="midpoint"),
     "Tree": Ordinal(
         DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0)
     ),
     "SVM": Ordinal(make_pipeline(MinMaxScaler(), SVC(kernel="linear"))),
     "NB": Ordinal(GaussianNB()),
+    "MID": mo.baselines.MIDClassifier(),
+    "MDT": mo.baselines.MDTClassifier(),
+    "Network": mo.baselines.MonotoneNetworkClassifier(),
+    "IsoTrend": mo.IsotonicClassifier(),
+    "MonotoneTree": mo.MonotoneTreeClassifier(),
     "MonotoneRule": mo.MonotoneRuleClassifier(),
 }
 
 
-def run_fold(table, X, y, train, test):
-    """Each method's mean absolute error on one fold, and its rules per class union."""
-    results = []
-    for method, estimator in METHODS.items():
-        model = clone(estimator).fit(X[train], y[train])
-        error = abs(model.predict(X[test]) - y[test]).mean()
-        rules = len(model.rules_) if hasattr(model, "rules_") else np.nan
-        results.append((table, method, error, rules / (2 * (len(model.classes_) - 1))))
-    return results
+def run_fold(method, table, X, y, train, test):
+    """A method's mean absolute error on one fold, and its rules per class union."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "MDTClassifier stopped at max_leaves")
+        model = clone(METHODS[method]).fit(X[train], y[train])
+    error = abs(model.predict(X[test]) - y[test]).mean()
+    rules = len(model.rules_) if hasattr(model, "rules_") else np.nan
+    return table, method, error, rules / (2 * (len(model.classes_) - 1))
 
 
-def jobs(tables, repeats):
-    folds = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=0)
-    for table in tables:
-        X, y = increasing(table)
-        for train, test in folds.split(X, y):
-            yield joblib.delayed(run_fold)(table, X, y, train, test)
+def run_table(method, table, arguments):
+    """A line for each fold."""
+    X, y = increasing(table)
+    folds = RepeatedStratifiedKFold(n_splits=FOLDS, n_repeats=arguments.repeats, random_state=0)
+    jobs = (joblib.delayed(run_fold)(method, table, X, y, *rows) for rows in folds.split(X, y))
+    lines = joblib.Parallel(arguments.jobs)(jobs)
+    return pd.DataFrame(lines, columns=["table", "method", "error", "rules"])
+
+
+def gather(arguments):
+    """The results of the methods that are to be run, and of any others that were kept."""
+    for method in METHODS:
+        folder = arguments.keep and arguments.keep / f"{method}-{arguments.repeats}x{FOLDS}"
+        if method in arguments.methods:
+            for table in arguments.tables:
+                folds = run_table(method, table, arguments)
+                if folder:
+                    folder.mkdir(parents=True, exist_ok=True)
+                    folds.to_csv(folder / f"{table}.csv", index=False)
+                yield folds
+        elif folder:
+            paths = [folder / f"{table}.csv" for table in arguments.tables]
+            if all(path.exists() for path in paths):
+                yield from map(pd.read_csv, paths)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--tables", nargs="+", choices=THESIS, default=THESIS, metavar="NAME")
+    parser.add_argument("--methods", nargs="*", choices=METHODS, default=METHODS, metavar="NAME")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for each method's results")
     parser.add_argument("--repeats", type=int, default=10, help="of the 10-fold split")
     parser.add_argument("--jobs", type=int, default=-1, help="processes; by default one per core")
     parser.add_argument("--dask", metavar="ADDRESS", help='a scheduler, or "local" to start one')
@@ -97,9 +122,7 @@ def main():
                 )
             stack.enter_context(Client(cluster))
             stack.enter_context(joblib.parallel_config("dask"))
-        folds = joblib.Parallel(arguments.jobs)(jobs(arguments.tables, arguments.repeats))
-    lines = [line for fold in folds for line in fold]
-    results = pd.DataFrame(lines, columns=["table", "method", "error", "rules"])
+        results = pd.concat(gather(arguments))
     report(results, 1 / (FOLDS - 1), arguments.figure)
 
 
