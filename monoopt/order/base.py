@@ -158,6 +158,15 @@ class Order(ABC):
         return least / 2 + greatest / 2
 
 
+def sorted_arcs(arcs: Ints) -> Ints:
+    """The distinct arcs, by lower point and then by higher point."""
+    keys = np.sort(arcs[:, 0].astype(np.int64) << 32 | arcs[:, 1])
+    repeats = keys[1:] == keys[:-1]
+    if repeats.any():
+        keys = np.delete(keys, repeats.nonzero()[0])
+    return np.column_stack([keys >> 32, keys & 2**32 - 1])
+
+
 def _by_value(values: Array, among: Mask | None) -> Ints:
     """Points by rising value. Ties put high points first, since each stands in for many."""
     points = (np.arange(len(values)) if among is None else among.nonzero()[0])[::-1]

@@ -9,11 +9,12 @@ from monoopt import limits
 from monoopt._utils.arrays import Ints, Mask
 from monoopt._utils.compiled import in_threads, thread_count
 from monoopt.order import covers, tree
-from monoopt.order.base import Blocks, Flow, Order, UpperSets
+from monoopt.order.base import Blocks, Flow, Order, UpperSets, sorted_arcs
 from monoopt.order.layout import lexical_ranks, spatial_ranks
 from monoopt.order.mincut import transport
 
 WORTH_A_THREAD = 20_000  # ranks (points x columns) in a job; below it, starting one costs more
+FEW_STRIPS = 1_000  # points; up to here, the Hasse diagram needs no better layout
 _NEVER = np.zeros(1, dtype=bool)
 
 
@@ -42,12 +43,7 @@ class Dominance(Order):
             major = np.zeros(len(ranks), dtype=np.int64) if group is None else group
             point = reduce(lexical_ranks, columns[::-1], major)
         else:
-            scale = np.zeros(ranks.shape[1])
-            scale[: len(columns)] = [(column.max() + 1.0) ** -2 for column in columns]
-            runs = Blocks.single(len(ranks))
-            if group is not None:
-                runs = Blocks.of_sizes(group.argsort(), np.unique_counts(group).counts)
-            point = spatial_ranks(ranks, scale, *runs)
+            point = _spatial_numbers(ranks, grouped=group is not None)
         row = np.empty(point.max() + 1, dtype=np.int64)
         row[point] = np.arange(len(point))
         return cls(ranks.take(row, axis=0), grouped=group is not None), point
@@ -66,14 +62,19 @@ class Dominance(Order):
     def cover_arcs(self) -> Ints:
         arcs = np.empty((min(self.size**2, limits.MAX_CONSTRAINTS + 1), 2), dtype=np.int64)
 
-        def fill(points: Ints, cancelled: Mask) -> int:
-            return covers.cover_arcs(self.ranks, -self.ranks, points, arcs, cancelled)
-
         points = np.arange(self.size)
-        large = self.ranks.size >= WORTH_A_THREAD
+        # Two columns are numbered in strips, and only compact leaves can be hidden whole.
+        in_strips = self.ordered_columns == 2 and self.size > FEW_STRIPS
+        layout = _spatial_numbers(self.ranks, self.grouped).argsort() if in_strips else points
+        ranks = self.ranks.take(layout, axis=0)
+
+        def fill(points: Ints, cancelled: Mask) -> int:
+            return covers.cover_arcs(ranks, -ranks, points, arcs, cancelled)
+
+        large = ranks.size >= WORTH_A_THREAD
         count = in_threads(fill, [points])[0] if large else fill(points, _NEVER)
         limits.check_constraints(count)
-        return arcs[:count].copy()
+        return sorted_arcs(layout[arcs[:count]])
 
     def take(self, points: Ints) -> "Dominance":
         return Dominance(self.ranks.take(points, axis=0), self.grouped)
@@ -125,3 +126,14 @@ class Dominance(Order):
             return self.ranks[:, 0].astype(np.int64)
         ranks = self.ranks[:, : self.ordered_columns]
         return (ranks @ (2**31 / self.ordered_columns / (ranks.max(axis=0) + 1))).astype(np.int64)
+
+
+def _spatial_numbers(ranks: Ints, grouped: bool) -> Ints:
+    """Number the distinct rows group by group, and within a group as the leaves of a k-d tree."""
+    scale = np.zeros(ranks.shape[1])
+    for column in range(ranks.shape[1] - 2 * grouped):
+        scale[column] = (ranks[:, column].max() + 1.0) ** -2
+    runs = Blocks.single(len(ranks))
+    if grouped:
+        runs = Blocks.of_sizes(ranks[:, -2].argsort(), np.unique_counts(ranks[:, -2]).counts)
+    return spatial_ranks(ranks, scale, *runs)

@@ -5,7 +5,7 @@ import numpy as np
 from monoopt import limits
 from monoopt._utils.arrays import Ints
 from monoopt._utils.compiled import kernel
-from monoopt.order.base import Blocks, Flow, Order, UpperSets
+from monoopt.order.base import Blocks, Flow, Order, UpperSets, sorted_arcs
 from monoopt.order.mincut import arcflow
 
 
@@ -14,7 +14,7 @@ class GraphOrder(Order):
 
     def __init__(self, size: int, arcs: Ints) -> None:
         self.size = size
-        self.arcs = _sorted_once(arcs)
+        self.arcs = sorted_arcs(arcs)
         self._first = _first_arcs(size, self.arcs)
         self.is_chain = np.count_nonzero(self.arcs[:, 1] - self.arcs[:, 0] == 1) == size - 1
 
@@ -23,7 +23,7 @@ class GraphOrder(Order):
         """Merge each cycle of a directed graph. Returns the order, and each node's point."""
         if (edges[:, 0] < edges[:, 1]).all():
             return cls(nodes, edges), np.arange(nodes)
-        edges = _sorted_once(edges[edges[:, 0] != edges[:, 1]])
+        edges = sorted_arcs(edges[edges[:, 0] != edges[:, 1]])
         point = np.empty(nodes, dtype=np.int64)
         if _number_along_paths(edges, _first_arcs(nodes, edges), point):
             return cls(nodes, point[edges]), point
@@ -77,12 +77,6 @@ class GraphOrder(Order):
         within = np.empty((np.diff(self._first)[points].sum(), 2), dtype=np.int64)
         entry_of = np.full(self.size, -1)
         return within[: _join(self.arcs, self._first, points, blocks.starts, entry_of, within)]
-
-
-def _sorted_once(arcs: Ints) -> Ints:
-    keys = np.sort(arcs[:, 0].astype(np.int64) << 32 | arcs[:, 1])
-    keys = keys[np.diff(keys, prepend=-1) > 0]
-    return np.column_stack([keys >> 32, keys & 2**32 - 1])
 
 
 def _first_arcs(size: int, arcs: Ints) -> Ints:
