@@ -47,6 +47,22 @@ def test_cover_arcs_and_extremes_match_the_definition(seed):
         assert np.array_equal(same.min_above(values, among, 99), lowest)
 
 
+@pytest.mark.parametrize("grouped", [False, True])
+@pytest.mark.parametrize("columns", [2, 3, 4])
+def test_cover_arcs_match_the_definition_in_a_tree_of_several_branches(columns, grouped):
+    rng = np.random.default_rng(columns)
+    X = np.column_stack([rng.integers(0, 300, (10_000, columns)), rng.integers(0, 2, 10_000)])
+    order = read_sample(X[:, : columns + grouped], [1] * columns + [0] * grouped).order
+    arcs, ranks = order.cover_arcs(), order.ranks
+    for low in rng.integers(0, order.size, 20):
+        above = (ranks >= ranks[low]).all(axis=1).nonzero()[0][1:]
+        covers = []
+        while len(above):  # the first is a cover, and nothing above a cover is one
+            covers.append(above[0])
+            above = above[(ranks[above] < ranks[above[0]]).any(axis=1)]
+        assert arcs[arcs[:, 0] == low, 1].tolist() == covers
+
+
 @pytest.mark.parametrize("seed", range(15))
 def test_both_cuts_match_networkx(seed):
     *_, sample, rng = random_order(seed, 200)
