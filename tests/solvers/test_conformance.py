@@ -7,13 +7,13 @@ import pytest
 from brute_force import best_labellings, dominance, is_monotone, random_loss, random_problem
 from pyomo.repn import generate_standard_repn
 from scipy.optimize import linprog
-from tables import THESIS, expected, load
+from tables import PACKAGED, THESIS, expected, load
 
 import monoopt as mo
 
 reduced_or_not = pytest.mark.parametrize("reduce", [False, True])
 # Tangent cuts take seconds on the larger unreduced models.
-QUICK = ["denbosch", "swd", "lev", "ljubljana", "cpu"]
+QUICK = ["iris", "denbosch", "swd", "lev", "ljubljana", "cpu"]
 
 
 def check_optimality(model, solution):
@@ -59,7 +59,7 @@ def solved(model, solver):
 
 @reduced_or_not
 @pytest.mark.parametrize("any_solver", ["ipopt", "scip"], indirect=True)
-@pytest.mark.parametrize("name", ["denbosch", "lev"])
+@pytest.mark.parametrize("name", ["iris", "denbosch", "lev"])
 def test_every_model_on_solvers_reached_through_pyomo(name, any_solver, reduce):
     (X, y, directions), figures = load(name), expected(name)
     below = dominance(X, list(directions.values()))
@@ -85,7 +85,7 @@ def test_every_model_on_solvers_reached_through_pyomo(name, any_solver, reduce):
 
 
 @reduced_or_not
-@pytest.mark.parametrize("name", THESIS)
+@pytest.mark.parametrize("name", [*PACKAGED, *THESIS])
 def test_linear_models(name, solver, reduce):
     (X, y, directions), figures = load(name), expected(name)
     options = {"directions": directions, "reduce": reduce}
