@@ -15,9 +15,10 @@ from monoopt._utils.atomic import replacing
 from monoopt.errors import InputError, Parameter
 from monoopt.inspection.lp_format import lp_lines
 from monoopt.inspection.tolerances import (
-    check_file_optimum,
     check_sizes,
     check_squares,
+    has_optimum,
+    misread,
     with_ordinary_rows,
 )
 from monoopt.solvers.compiler import Components, compile_model
@@ -33,6 +34,7 @@ from monoopt.solvers.program import Outcome, Program, Rows
 from monoopt.solvers.steps import optimum_with_tangents
 
 LONGEST_NAME = 80  # CBC takes 100 characters, and a name may still get a prefix and a suffix
+TANGENTS_TO_TRY = 2, 6, np.inf  # on either side of the optimum; the fewest that hold it are kept
 
 _MISREAD = re.compile(  # as a number, or as a keyword of the LP format
     r"([\d(]|inf|nan|e\d).*|e|st|subject|such|end|free|(min|max)(imi[sz]e|imum)?|bounds?"
@@ -76,32 +78,39 @@ def write(model: Any, path: str | os.PathLike[str], *, quadratic: bool = False) 
     _check_bounds(columns, program.lower, program.upper)
     _check_bounds(rows, program.rows.lower, program.rows.upper)
     check_sizes(program)
-    convex, optimum = program.convex, None
-    if convex is not None and not quadratic:
-        optimum = optimum_with_tangents(program.with_integers(integer_columns(components)))
-        program = _with_tangents(program, optimum)
-        columns += [f"term({n})" for n in range(len(program.cost) - len(columns))]
-        rows += [f"tangent({n})" for n in range(len(program.rows.lower) - len(rows))]
-    elif convex is not None and convex.is_log.any():
-        raise InputError(
-            Parameter("quadratic", True), " keeps squares, but no file holds logarithms."
-        )
-    elif convex is not None:
-        check_squares(convex)
+    if program.convex is not None and quadratic:
+        check_squares(program.convex)
 
-    program, columns, rows = with_ordinary_rows(program), _safe(columns), _safe(rows)
-    negated = components.sign < 0 and suffix == ".mps"
     with replacing(path) as scratch:
-        with scratch.open("w", encoding="ascii") as file:
-            if negated:
-                file.write("* The model maximises, so this objective is its negative.\n")
-            if suffix == ".mps":
-                file.writelines(mps_lines(program, columns, rows))
-            else:
-                file.writelines(lp_lines(program, columns, rows, components.sign))
-        if convex is not None and optimum is not None:
-            sign = 1 if negated else components.sign
-            check_file_optimum(scratch, convex, optimum.objective, sign)
+        if program.convex is None or quadratic:
+            _save(scratch, program, columns, rows, components.sign)
+            return
+        optimum = optimum_with_tangents(program.with_integers(integer_columns(components)))
+        sign = components.sign if suffix == ".lp" else 1
+        for either_side in TANGENTS_TO_TRY:
+            linear = _with_tangents(program, optimum, either_side)
+            _save(scratch, linear, columns, rows, components.sign)
+            if has_optimum(scratch, program.convex, sign * optimum.objective):
+                return
+        raise misread("targets or weights that are too small, or too far from zero")
+
+
+def _save(path: Path, program: Program, columns: list[str], rows: list[str], sign: int) -> None:
+    """Write a program. Its columns and rows beyond the named ones are those of tangents."""
+    terms = [f"term({n})" for n in range(len(program.cost) - len(columns))]
+    tangents = [f"tangent({n})" for n in range(len(program.rows.lower) - len(rows))]
+    program, columns, rows = (
+        with_ordinary_rows(program),
+        _safe(columns + terms),
+        _safe(rows + tangents),
+    )
+    with path.open("w", encoding="ascii") as file:
+        if path.suffix.lower() == ".lp":
+            file.writelines(lp_lines(program, columns, rows, sign))
+            return
+        if sign < 0:
+            file.write("* The model maximises, so this objective is its negative.\n")
+        file.writelines(mps_lines(program, columns, rows))
 
 
 def _program(components: Components) -> Program:
@@ -147,7 +156,7 @@ def _safe(names: Iterable[str]) -> list[str]:
     return safe
 
 
-def _with_tangents(program: Program, optimum: Outcome) -> Program:
+def _with_tangents(program: Program, optimum: Outcome, either_side: float) -> Program:
     """Put a new variable in the place of each convex term, held up by tangents near the optimum."""
     convex = program.convex
     assert convex is not None
@@ -155,7 +164,7 @@ def _with_tangents(program: Program, optimum: Outcome) -> Program:
     term, at = optimum.tangents
     rank = np.arange(len(at)) - term.searchsorted(term)
     n_below = np.bincount(term, at < convex.arguments(optimum.x)[term])[term]
-    near = (n_below - 2 <= rank) & (rank < n_below + 2)  # two on either side
+    near = (n_below - either_side <= rank) & (rank < n_below + either_side)
     term, at = term[near], at[near]
 
     # The row of a tangent is: the term's variable - slope x (matrix @ x) >= intercept.

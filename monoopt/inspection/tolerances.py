@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from monoopt._utils.arrays import Floats
-from monoopt.errors import InfeasibleError, LimitError, UnboundedError
+from monoopt.errors import InfeasibleError, InputError, LimitError, Parameter, UnboundedError
 from monoopt.solvers.backends import choose_solver
 from monoopt.solvers.program import ConvexTerms, Program, Rows, row_extremes
 from monoopt.solvers.request import Request
@@ -37,37 +37,38 @@ def check_sizes(program: Program) -> None:
     costs = _sizes(np.append(program.cost, weights))
     bounds = _sizes(np.concatenate([program.lower, program.upper, row_lower, row_upper]))
     if _sizes(np.append(costs, matrix.data)).max(initial=0) > LARGEST:
-        raise _misread(f"coefficients beyond {LARGEST:g}")
+        raise misread(f"coefficients beyond {LARGEST:g}")
     reach = np.maximum(abs(program.lower), abs(program.upper))[matrix.indices]
     dropped = (abs(matrix.data) < DROPPED) & (matrix.data != 0)
     if (abs(matrix.data[dropped]) * reach[dropped] > RESOLVED).any():
-        raise _misread(f"coefficients under {DROPPED:g} in a constraint")
+        raise misread(f"coefficients under {DROPPED:g} in a constraint")
 
     largest_cost = costs.max(initial=0)
     lost_costs = _total_under(RESOLVED * max(1, largest_cost / LARGEST_COST), costs)
     at_stake = lost_costs + largest_cost * _total_under(RESOLVED, bounds)
     if at_stake > 0 and at_stake > RESOLVED * abs(_optimum(program)):
-        raise _misread("costs or bounds that are too small, alone or beside the others")
+        raise misread("costs or bounds that are too small, alone or beside the others")
 
 
-def check_file_optimum(path: Path, convex: ConvexTerms, wanted: float, sign: int) -> None:
-    """Refuse a file of tangents in which HiGHS does not find the optimum that they were cut at."""
+def has_optimum(path: Path, convex: ConvexTerms, wanted: float) -> bool:
+    """Whether HiGHS finds, in a file of tangents, the optimum of the terms that they stand for."""
     import highspy
 
     highs = highspy.Highs()
     highs.silent()
     highs.readModel(str(path))
     highs.run()
-    error = abs(sign * highs.getObjectiveValue() - wanted)
-    allowed = 10 * RESOLVED * max(abs(wanted), 1e-3 * _typical_loss(convex), 1e-30)
-    if highs.getModelStatus() != highspy.HighsModelStatus.kOptimal or error > allowed:
-        raise _misread("targets or weights that are too small, or too far from zero")
+    error = abs(highs.getObjectiveValue() - wanted)
+    allowed = 2 * RESOLVED * max(abs(wanted), 1e-2 * _typical_loss(convex), 1e-30)
+    return highs.getModelStatus() == highspy.HighsModelStatus.kOptimal and error <= allowed
 
 
 def check_squares(convex: ConvexTerms) -> None:
-    """Refuse squares whose terms, once multiplied out, would cancel all the digits that matter."""
+    """Refuse logarithms, and squares that would lose their digits if they were multiplied out."""
+    if convex.is_log.any():
+        raise InputError(Parameter("quadratic", True), " keeps squares, but no file holds a log.")
     if 0 < _typical_loss(convex) < DROPPED * float(convex.weight @ convex.constant**2):
-        raise _misread("targets that are too far from zero")
+        raise misread("targets that are too far from zero")
 
 
 def _typical_loss(convex: ConvexTerms) -> float:
@@ -91,7 +92,7 @@ def _optimum(program: Program) -> float:
         return np.inf
 
 
-def _misread(cause: str) -> LimitError:
+def misread(cause: str) -> LimitError:
     return LimitError(
         f"A solver would not find this model's optimum in a file: it has {cause}. Rescale the "
         "weights, targets or variables to sizes near 1, or use solve, which does that itself."

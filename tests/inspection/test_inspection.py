@@ -212,3 +212,12 @@ def test_bounds_that_leave_no_value_are_named(path):
 def test_squares_that_would_cancel_are_not_multiplied_out(tmp_path):
     with pytest.raises(mo.LimitError, match="far from zero"):
         mo.write(mo.models.isotonic_regression(X, Y + 1e9), tmp_path / "qp.lp", quadratic=True)
+
+
+@pytest.mark.parametrize("seed", [23, 196, 239])
+def test_more_tangents_are_written_where_the_nearest_do_not_hold_the_optimum(seed, path):
+    rng = np.random.default_rng(seed)
+    table, y, weights = rng.integers(0, 4, (12, 2)), rng.integers(1, 4, 12), rng.uniform(0.2, 3, 12)
+    mo.write(mo.models.isotonic_regression(table, y, sample_weight=weights), path)
+    wanted = mo.isotonic_regression(table, y, sample_weight=weights).objective
+    assert read_back(path, "highs") == pytest.approx(wanted, rel=2e-6)
