@@ -95,6 +95,27 @@ def _relabel(parser: argparse.ArgumentParser) -> None:
         metavar="COL",
         help="column with the class that a row must get, empty where the row is free",
     )
+    parser.add_argument(
+        "--class-size",
+        nargs="+",
+        action="append",
+        default=[],
+        metavar="CLASS=SIZE",
+        help="rows in a class: good=100, good=90:110, good=:110, or good=5%% for within 5%% of its "
+        "size now; 5%% alone holds for every class",
+    )
+    parser.add_argument(
+        "--gap",
+        type=options.share,
+        default=0.0,
+        help="with those limits, stop this near to the optimum, as in 0.001 or 0.1%%",
+    )
+    parser.add_argument(
+        "--time-limit",
+        type=float,
+        metavar="SECONDS",
+        help="with those limits, stop then, and take the best answer so far",
+    )
 
 
 def _audit(parser: argparse.ArgumentParser) -> None:

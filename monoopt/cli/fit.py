@@ -11,11 +11,12 @@ import pandas as pd
 
 import monoopt as mo
 from monoopt._utils.compiled import timed
+from monoopt._utils.progress import on_terminal
 from monoopt.cli.choices import LEARNERS
 from monoopt.cli.problem import Problem, read_problem
 from monoopt.cli.report import check_report, write_report
 from monoopt.cli.scoring import Scorer, in_words
-from monoopt.cli.terminal import Answer, aligned, on_terminal, records, shown, working
+from monoopt.cli.terminal import Answer, aligned, records, shown, working
 from monoopt.errors import InputError, Parameter
 from monoopt.files.writing import check_destination
 

@@ -2,19 +2,16 @@
 
 import os
 import re
+import shutil
 import sys
-import threading
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, TextIO
 
+from monoopt._utils.progress import StatusLine, on_terminal
 from monoopt.errors import MonooptError
 
-PATIENCE = 1.0  # seconds of silence before work shows itself
-
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_CLEAR_LINE = "\r" + " " * 60 + "\r"
 _KEPT = "later runs will start at once"
 _NOT_KEPT = "to do so only once, set NUMBA_CACHE_DIR to a folder that you can write to"
 
@@ -43,14 +40,11 @@ def show(text: str) -> None:
 
 def say(message: str) -> None:
     """Print a message beside the answer. If that fails, there is nowhere left to say so."""
-    start = _CLEAR_LINE if on_terminal() else ""
+    over_status = "\r" + " " * (shutil.get_terminal_size().columns - 1) + "\r"
+    start = over_status if on_terminal() else ""
     if sys.stderr is not None:
         with suppress(OSError):
             _print(f"{start}monoopt: {printable(message)}", sys.stderr)
-
-
-def on_terminal() -> bool:
-    return sys.stderr is not None and sys.stderr.isatty()
 
 
 def _print(text: str, stream: TextIO) -> None:
@@ -83,27 +77,9 @@ def share(count: int, total: int) -> str:
     return f"{count:,} ({count / total:.1%})" if total else "0"
 
 
-@contextmanager
-def working(task: str) -> Iterator[None]:
+def working(task: str) -> StatusLine:
     """On a terminal, keep a line that names a long task and counts its seconds."""
-    start, done = time.perf_counter(), threading.Event()
-
-    def tick() -> None:
-        while not done.wait(PATIENCE):
-            sys.stderr.write(f"\r{task}... {time.perf_counter() - start:.0f} s ")
-            sys.stderr.flush()
-        sys.stderr.write(_CLEAR_LINE)
-        sys.stderr.flush()
-
-    ticker = threading.Thread(target=tick, daemon=True)
-    if on_terminal():
-        ticker.start()
-    try:
-        yield
-    finally:
-        done.set()
-        if ticker.is_alive():
-            ticker.join()
+    return StatusLine(task)
 
 
 @contextmanager
