@@ -28,8 +28,9 @@ def run(arguments: Namespace) -> Answer:
         figures = problem.figures | {"problem": arguments.problem} | sizes
         if not arguments.output:
             algebra = str(describe(model, arguments.rows))
-            key = f"Rows count from 0; row 0 is {problem.sheet.where(0)} of the input."
+            key = f"Rows go by their {problem.sheet.unit} in the input."
             return Answer(figures | {"algebra": algebra}, f"{algebra}\n\n{key}")
         mo.write(model, arguments.output)
     lines = problem.lines | {"problem": arguments.problem} | sizes | {"written": arguments.output}
-    return Answer(figures, aligned(lines))
+    key = f"In the file, rows count from 0; row 0 is {problem.sheet.where(0)} of the input."
+    return Answer(figures, f"{aligned(lines)}\n\n{key}")

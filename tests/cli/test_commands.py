@@ -255,6 +255,16 @@ def test_formulate_writes_a_model_with_the_librarys_optimum(run, problem):
     assert highs.getObjectiveValue() == pytest.approx(optimum, rel=1e-4)
 
 
+def test_formulate_says_how_it_names_rows(run):
+    Path("t.csv").write_text("Title\n\nx,y\n1,2\n2,1\n")
+    command = "formulate t.csv --target y --increasing x"
+    printed = run(command)
+    assert "d[5,2] >= d[4,2]" in printed
+    assert "Rows go by their line" in printed
+    assert "row 0 is line 4" in run(f"{command} -o model.lp")
+    assert "d(0_2)" in Path("model.lp").read_text()
+
+
 def test_solvers(run):
     assert run("solvers --json")["available"] == mo.available_solvers()
     assert "HiGHS" in run("solvers")
