@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from numbers import Complex, Number, Real
 from typing import Any, Literal, NamedTuple
 
@@ -39,6 +40,7 @@ class Vector(NamedTuple):
         """The vector with its special codes as missing, and which each cell holds, from 1."""
         if not special:
             return self, None
+        special = tuple(_as_kind(code, self.kind) for code in special)
         which = np.zeros(len(self.values), dtype=np.int64)
         if self.categorical is None and self.values.dtype.kind in "biuf":
             for number, code in enumerate(special, start=1):
@@ -71,6 +73,17 @@ class Vector(NamedTuple):
         place = {category: code for code, category in enumerate(categories)}
         found, distinct = pd.factorize(self.originals())
         return np.array([place.get(value, -1) for value in [*pd.Index(distinct), None]])[found]
+
+
+def _as_kind(code: Any, kind: Kind) -> Any:
+    """A code that is typed as text, such as "-7" or "1900-01-01", as the value that it spells."""
+    import pandas as pd
+
+    parsers = {"number": pd.to_numeric, "date": pd.Timestamp, "duration": pd.Timedelta}
+    if isinstance(code, str) and kind in parsers:
+        with suppress(ValueError):
+            return parsers[kind](code)
+    return code
 
 
 def is_pandas(value: Any) -> bool:

@@ -141,3 +141,18 @@ def test_to_the_functions_a_code_is_a_group_of_its_own(function):
     pd.testing.assert_frame_equal(
         function(X, y, directions=DIRECTIONS).to_frame(), plain.to_frame()
     )
+
+
+@pytest.mark.parametrize(
+    ("column", "code"),
+    [
+        ([-7, 1, 2], "-7"),
+        ([-9.5, 1, 2], "-9.50"),
+        (pd.Categorical([-7, 1, 2], ordered=True), "-7"),
+        (pd.to_datetime(["1900-01-01", "2020-01-01", "2021-01-01"]), "1900-01-01"),
+        (pd.to_timedelta([-1, 1, 2], "D"), "-1 day"),
+    ],
+)
+def test_a_code_typed_as_text_is_the_value_that_it_spells(column, code):
+    directions = mo.column(1, special=["refused", code])
+    assert mo.audit(pd.Series(column), [1, 0, 1], directions=directions).violating_pairs == 0
