@@ -27,6 +27,7 @@ LOST_ORDER = (
     "text."
 )
 _LEADING_ZERO = re.compile(r"0\d+")
+_UNREAD_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers", ".jsonl", ".ndjson", ".zip")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -103,8 +104,8 @@ def open_sheet(path: str | PathLike[str], wanted: Sequence[str], options: Option
     options = _checked(options)
     path, metadata = Path(path), None
     suffix = uncompressed(path).suffix.lower()
-    if suffix in (".xls", ".xlsb", ".ods", ".numbers"):
-        raise InputError(f"Cannot read {suffix} files. Save the sheet as .xlsx or .csv.")
+    if suffix in _UNREAD_SUFFIXES:
+        raise InputError(f"Cannot read {suffix} files. Save the table as .xlsx or .csv.")
     if suffix in (".xlsx", ".xlsm"):
         require("openpyxl", "excel")
         from monoopt.files.workbook import read_workbook

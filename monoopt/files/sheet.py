@@ -209,7 +209,7 @@ def refusing_damage(path: Path) -> Iterator[None]:
         raise
     except Exception as error:  # a damaged file fails anywhere in the zip, XML or Arrow libraries
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot read {path}: {cause}.") from error
+        raise InputError(f"Cannot read {path}: {str(cause).removesuffix('.')}.") from error
 
 
 def require(module: str, extra: str) -> None:

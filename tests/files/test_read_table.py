@@ -262,6 +262,11 @@ def test_a_damaged_or_absent_file_is_refused(read, tmp_path, suffix):
         read("PK not what it says", name=f"damaged.{suffix}")
 
 
+def test_lines_of_json_are_not_taken_for_separated_text(read):
+    with pytest.raises(mo.InputError, match=r"Cannot read \.jsonl"):
+        read('{"a":1,"b":2}\n{"a":3,"b":4}\n', name="table.jsonl")
+
+
 @pytest.mark.parametrize(("name", "module"), [("a.xlsx", "openpyxl"), ("a.pq", "pyarrow.parquet")])
 def test_a_missing_extra_is_named(read, monkeypatch, name, module):
     monkeypatch.setitem(sys.modules, module, None)
