@@ -217,7 +217,7 @@ def _constrained_columns(
         keys = schema.names if schema.named and given else names
         declared = zip(keys, map(_declared, schema.columns), strict=False)
         directions = {name: spec for name, spec in declared if name in names}
-    for position, spec in enumerate(read_directions(directions, names, others=0)):
+    for position, spec in enumerate(read_directions(directions, names, others=[0] * len(names))):
         if spec.direction != 0:
             alone, cells = Schema.infer({names[position]: raw[position]}, [spec])
             yield position, alone.columns[0], cells[0]

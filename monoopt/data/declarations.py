@@ -73,11 +73,11 @@ def ordered_list(values: Any, what: str) -> tuple[Any, ...]:
 
 
 def read_directions(
-    directions: Any, names: list[Hashable], others: int | None = None
+    directions: Any, names: list[Hashable], others: Sequence[int] | None = None
 ) -> list[ColumnSpec]:
     """What is declared of each of the columns that have these names.
 
-    A mapping must name them all, unless there is a direction for the ``others``.
+    A mapping must name them all, unless ``others`` has a direction for each to fall back on.
     """
     if directions is None:
         return [ColumnSpec(1)] * len(names)
@@ -93,7 +93,7 @@ def read_directions(
     ]
 
 
-def _entries_by_name(directions: Any, names: list[Hashable], others: int | None) -> list[Any]:
+def _entries_by_name(directions: Any, names: list[Hashable], others: Any) -> list[Any]:
     by_name = {}
     for key, direction in directions.items():
         is_position = key not in names and isinstance(key, Integral) and key in range(len(names))
@@ -108,7 +108,7 @@ def _entries_by_name(directions: Any, names: list[Hashable], others: int | None)
     left_out = [name for name in names if name not in by_name]
     if left_out and others is None:
         raise InputError(f"directions must name every column, and lacks {first_few(left_out)}.")
-    return [by_name.get(name, others) for name in names]
+    return [by_name[name] if name in by_name else others[j] for j, name in enumerate(names)]
 
 
 def _entries_by_position(directions: Any, count: int) -> list[Any]:

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt._utils.docstrings import shared_parameters
-from monoopt.data import Directions, read_ranked
+from monoopt.data import ColumnSpec, Directions, read_ranked
+from monoopt.data.declarations import read_directions
+from monoopt.data.graphs import read_graph
 from monoopt.data.vectors import read_vector, split_columns
 from monoopt.directions.curves import MOST_SEGMENTS, Curves
 from monoopt.directions.regression import FEWEST_SPARE_ROWS, QuantileTable
@@ -38,7 +40,8 @@ def suggest_directions(
     ----------
     X, y
     directions : dict or list, optional
-        Needed only for the order of a text column or for special codes. The signs are ignored.
+        Needed only for the order of a text column or for special codes, so a dict may leave out
+        the other columns. The signs are ignored.
     classes
     sample_weight : array-like, optional
         The weight of each row. Only the ratios count, so large weights are no stronger evidence.
@@ -60,11 +63,10 @@ def suggest_directions(
     """
     import pandas as pd
 
-    declared = _natural_directions(X) if directions is None else directions
-    sample = read_ranked(X, y, declared, classes, sample_weight)
-    columns = sample.schema.columns
-    if sample.graph is not None:
+    if read_graph(X, None) is not None:
         raise InputError("A graph has no columns to suggest directions for.")
+    sample = read_ranked(X, y, _completed(directions, X), classes, sample_weight)
+    columns = sample.schema.columns
     if len(columns) > MAX_COLUMNS:
         raise LimitError(f"X has {len(columns):,} columns, and the limit is {MAX_COLUMNS:,}.")
     affordable = max(MOST_CELLS // (MOST_SEGMENTS * len(columns)), ROWS_PER_COLUMN * len(columns))
@@ -87,9 +89,10 @@ def suggest_directions(
     return pd.DataFrame(found, index, ["direction", "shape", "evidence", "rise", "fall"])
 
 
-def _natural_directions(X: Any) -> list[int]:
-    """1 for each column whose values have an order, and 0 for text and unordered Categoricals."""
-    vectors = (read_vector(column, "A column of X") for column in split_columns(X)[1])
-    return [
-        int(getattr(vector.categorical, "ordered", vector.kind != "text")) for vector in vectors
-    ]
+def _completed(directions: Directions, X: Any) -> list[ColumnSpec]:
+    """A column that is not named gets 1 if its values have an order, and otherwise 0."""
+    names, columns = split_columns(X)
+    vectors = (read_vector(column, "A column of X") for column in columns)
+    natural = [int(getattr(each.categorical, "ordered", each.kind != "text")) for each in vectors]
+    given = {} if directions is None else directions
+    return read_directions(given, names or list(range(len(columns))), others=natural)

@@ -81,3 +81,13 @@ def test_nothing_to_go_on():
     assert mo.suggest_directions(["a", "b"] * 20, range(40))["shape"].tolist() == ["unordered"]
     with pytest.raises(mo.InputError, match="5 rows are too few"):
         mo.suggest_directions(np.eye(5), range(5))
+
+
+def test_directions_need_name_only_the_columns_with_codes():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"months": rng.integers(60, size=500), "region": rng.choice(["n", "s"], 500)})
+    y = rng.normal(0, 10, 500) - X["months"]
+    X.loc[y < -55, "months"] = -7
+    assert mo.suggest_directions(X, y)["direction"].tolist() == [0, 0]
+    found = mo.suggest_directions(X, y, directions={"months": mo.column(special=[-7])})
+    assert found["shape"].tolist() == ["falling", "unordered"]
