@@ -22,6 +22,8 @@ from monoopt.solvers.request import Request
 
 MOST_ROUNDS = 60
 SMALLEST_OBJECTIVE = 1e-5  # per unit of weight: an optimum of 0 has no relative gap
+OWN_GAP = 1e-5  # per unit of weight: how far any one term may lie above its tangents
+LIGHTEST = 1e-9  # of the heaviest weight: a lighter term is held to this one's measure
 CLOSEST = 1e-9  # the least distance between two tangents of a term
 
 _ON_SQUARES = -1, -0.25, -0.05, 0, 0.05, 0.25, 1
@@ -46,28 +48,33 @@ def _minimise_within(reach: float, program: Program, request: Request, backend: 
     negligible = SMALLEST_OBJECTIVE * float(np.median(terms.weight))
     best = Outcome(program.lower, np.inf, -np.inf)
     allowed = np.inf
+    # The gap says little of a light term, so each must also be close by its own measure.
+    heavy_enough = np.maximum(terms.weight, LIGHTEST * terms.weight.max())
+    own_allowance = max(OWN_GAP, request.gap) * heavy_enough
 
     for _ in range(MOST_ROUNDS):
         envelope = _envelope(program, terms, tangents, arguments)
         try:
-            linear = _solve_envelope(envelope, request, backend, enough=allowed / 4)
+            enough = min(allowed / 4, own_allowance.min()) if allowed < np.inf else allowed
+            linear = _solve_envelope(envelope, request, backend, enough)
         except TimeLimitError:
             if np.isinf(best.objective):
                 raise
             return best._replace(timed_out=True)
         x = linear.x[: len(program.cost)]
         arguments, objective = terms.arguments(x), program.objective(x)
-        if objective <= best.objective:
+        if objective <= best.objective + 1e-12 * abs(objective):  # later is better in a tie
             best = best._replace(x=x, objective=objective, negligible=negligible)
         duals = None if linear.duals is None else linear.duals[: len(program.rows.lower)]
         best = best._replace(bound=max(best.bound, linear.bound), duals=duals, tangents=tangents)
         request.log(f"{len(tangents.at):,} tangents leave a gap of {best.gap:.1e}")
 
         allowed_before, allowed = allowed, _allowed_excess(terms, best, request.gap)
-        if best.objective - best.bound <= allowed:
-            return best
         shortfall = terms.height(each, arguments) - _highest(terms, tangents, arguments)
-        worth_cutting = shortfall > allowed / (4 * len(each))
+        is_coarse = shortfall > own_allowance * np.where(terms.is_log, 1, 1 + arguments**2)
+        if best.objective - best.bound <= allowed and not is_coarse.any():
+            return best
+        worth_cutting = is_coarse | (shortfall > allowed / (4 * len(each)))
         count, tangents = len(tangents.at), _add_tangents(terms, tangents, arguments, worth_cutting)
         if len(tangents.at) == count and allowed > allowed_before / 2:
             break

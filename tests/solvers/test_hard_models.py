@@ -186,3 +186,41 @@ def test_weights_that_lie_far_apart(solver, seed):
     optimum = mo.relabel(X, y, sample_weight=weights).objective
     for factory in (mo.models.monotone_approximation, mo.models.max_flow):
         check(mo.solve(factory(X, y, sample_weight=weights), solver), optimum, rel=1e-11)
+
+
+@seeded
+def test_light_rows_are_fitted_as_well_as_heavy_ones(any_solver, seed):
+    rng = np.random.default_rng(seed)
+    X, y = rng.random((12, 2)), rng.normal(size=12)
+    X[:2], y[:2] = [[2, 2], [3, 3]], [5, 4]  # a conflict that dominates the objective
+    weights = np.r_[[10 ** rng.uniform(3, 8)] * 2, np.ones(10)]
+    solution = mo.solve(mo.models.isotonic_regression(X, y, sample_weight=weights), any_solver)
+    exact = mo.isotonic_regression(X, y, sample_weight=weights).fitted
+    assert solution.fitted == pytest.approx(exact, abs=5e-3 * np.ptp(y))
+
+
+@seeded
+def test_squares_of_whole_numbers(any_solver, seed):
+    rng = np.random.default_rng(seed)
+    y, total = rng.uniform(0, 4, 4), int(rng.integers(5, 12))
+    rising = [p for p in product(range(5), repeat=4) if list(p) == sorted(p) and sum(p) == total]
+    model = mo.models.isotonic_regression(range(4), y)
+    model.p.domain = pyo.Integers
+    model.p.setlb(0)
+    model.p.setub(4)
+    model.total = pyo.Constraint(expr=sum(model.p.values()) == total)
+    check(mo.solve(model, any_solver), ((np.array(rising) - y) ** 2).sum(axis=1).min(), rel=2e-6)
+
+
+@seeded
+def test_a_quota_on_weights_that_lie_far_apart(integer_solver, seed):
+    rng = np.random.default_rng(seed)
+    weights, gains = np.rint(10 ** rng.uniform(0, rng.uniform(3, 12), 8)), rng.integers(1, 9, 8)
+    subsets = np.array(list(product([0, 1], repeat=8)))
+    size = rng.choice(subsets @ weights)
+    model = pyo.ConcreteModel()
+    model.take = pyo.Var(range(8), within=pyo.Binary)
+    model.quota = pyo.Constraint(expr=(size - 1, dot(weights, model.take.values()), size + 1))
+    model.gain = pyo.Objective(expr=dot(gains, model.take.values()), sense=pyo.maximize)
+    best = (subsets @ gains)[abs(subsets @ weights - size) <= 1].max()
+    check(mo.solve(model, integer_solver), best)
