@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from monoopt._utils.arrays import Floats, Ints, Mask
 
@@ -19,7 +19,20 @@ class Rows(NamedTuple):
     @classmethod
     def stack(cls, parts: Sequence["Rows"]) -> "Rows":
         matrices, lower, upper = zip(*parts, strict=True)
-        return cls(vstack(matrices, format="csr"), np.concatenate(lower), np.concatenate(upper))
+        # SciPy's vstack takes several times as long on the small programs of a loop.
+        lengths = np.concatenate([[0], *(np.diff(matrix.indptr) for matrix in matrices)])
+        data = np.concatenate([matrix.data for matrix in matrices])
+        columns = np.concatenate([matrix.indices for matrix in matrices])
+        shape = len(lengths) - 1, matrices[0].shape[1]
+        matrix = csr_array((data, columns, lengths.cumsum(dtype=columns.dtype)), shape)
+        return cls(matrix, np.concatenate(lower), np.concatenate(upper))
+
+    def begins_with(self, other: "Rows") -> bool:
+        """Whether the matrix is the other's, with perhaps more rows below."""
+        new, old = self.matrix, other.matrix
+        arrays = (new.indptr, old.indptr), (new.indices, old.indices), (new.data, old.data)
+        same_entries = all(np.array_equal(a[: len(b)], b) for a, b in arrays)
+        return same_entries and new.shape[1] == old.shape[1]
 
     def take(self, rows: Ints | Mask) -> "Rows":
         return Rows(self.matrix[rows], self.lower[rows], self.upper[rows])
@@ -122,6 +135,7 @@ class Outcome(NamedTuple):
     integer: bool = False  # whether the optimum of the relaxation would not do
     negligible: float = 0.0  # the gap of an objective nearer to zero is measured against this
     tangents: Tangents | None = None
+    slacks: Floats | None = None  # of a model that is no program, from which they would follow
 
     @property
     def gap(self) -> float:
@@ -148,15 +162,27 @@ def with_entries(matrix: csr_array, entries: Floats) -> csr_array:
     return csr_array((entries, matrix.indices.copy(), matrix.indptr.copy()), matrix.shape)
 
 
-def extremes(groups: Ints, values: Floats, count: int) -> tuple[Floats, Floats]:
-    """The smallest and the largest size of a nonzero value in each group; 1 where there is none."""
+def entries_of(matrix: csr_array, rows: Mask) -> tuple[Ints, Ints, Floats]:
+    """The row, the column and the value of each entry in some rows. It is quicker than slicing."""
+    row = entry_rows(matrix)
+    wanted = rows[row]
+    return row[wanted], matrix.indices[wanted], matrix.data[wanted]
+
+
+def extremes(groups: Ints, values: Floats, count: int, empty: float = 1) -> tuple[Floats, Floats]:
+    """The smallest and the largest size of a nonzero value in each group, or else ``empty``."""
     groups, sizes = groups[values != 0], abs(values[values != 0])
     smallest, largest = np.full(count, np.inf), np.zeros(count)
     np.minimum.at(smallest, groups, sizes)
     np.maximum.at(largest, groups, sizes)
-    return np.where(largest > 0, smallest, 1), np.where(largest > 0, largest, 1)
+    return np.where(largest > 0, smallest, empty), np.where(largest > 0, largest, empty)
 
 
 def row_extremes(matrix: csr_array) -> tuple[Floats, Floats]:
-    """The sizes of each row's smallest and largest coefficient."""
-    return extremes(entry_rows(matrix), matrix.data, matrix.shape[0])
+    """The sizes of each row's smallest and largest coefficient, or 1 if it has none."""
+    sizes, filled = abs(matrix.data), np.diff(matrix.indptr) > 0
+    starts = matrix.indptr[:-1][filled]
+    smallest, largest = np.ones((2, len(filled)))
+    smallest[filled] = np.minimum.reduceat(np.where(sizes > 0, sizes, np.inf), starts)
+    largest[filled] = np.maximum.reduceat(sizes, starts)
+    return np.where(largest > 0, smallest, 1), np.where(largest > 0, largest, 1)

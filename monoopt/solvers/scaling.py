@@ -10,7 +10,6 @@ from monoopt.solvers.program import (
     Program,
     Rows,
     Tangents,
-    entry_rows,
     row_extremes,
     with_entries,
 )
@@ -132,7 +131,7 @@ def _times_columns(matrix: csr_array, factors: Floats) -> csr_array:
 
 
 def _over_rows(matrix: csr_array, divisors: Floats) -> csr_array:
-    return with_entries(matrix, matrix.data / divisors[entry_rows(matrix)])
+    return with_entries(matrix, matrix.data / divisors.repeat(np.diff(matrix.indptr)))
 
 
 def _describe(what: str, amounts: Floats, neutral: float) -> str:

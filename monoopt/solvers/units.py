@@ -30,6 +30,8 @@ def variable_units(program: Program, view: View | None) -> tuple[Floats, Floats]
         settled |= _follow_logarithms(program, settled, units)
         rows = Rows.stack([rows, Rows(terms.matrix, -terms.constant, -terms.constant)])
         largest = COMFORTABLE  # the first tangents expect arguments near 1
+    if not settled.any() and _is_well_scaled(rows, largest):
+        return shift, units
 
     matrix = rows.matrix
     uneven = spread(matrix.data) > COMFORTABLE**2
@@ -143,6 +145,17 @@ def _groups(first: Ints, second: Ints, count: int) -> Ints:
 
     links = coo_array((np.ones(len(first)), (first, second)), (count, count))
     return np.asarray(connected_components(links, directed=False)[1])
+
+
+def _is_well_scaled(rows: Rows, largest: float) -> bool:
+    """Whether the rows' bounds, and each variable's largest coefficient, are all near 1."""
+    bounds = np.append(rows.lower, rows.upper)
+    bounds = bounds[np.isfinite(bounds) & (bounds != 0)]
+    if not len(bounds) or not _is_within(bounds, largest).all():
+        return False
+    coefficients = np.zeros(rows.matrix.shape[1])
+    np.maximum.at(coefficients, rows.matrix.indices, abs(rows.matrix.data))
+    return bool(_is_within(coefficients[coefficients > 0], COMFORTABLE).all())
 
 
 def _is_within(values: Floats, largest: float) -> Mask:

@@ -34,8 +34,13 @@ class Cbc(CommandLineSolver):
         if request.careful:
             options |= {"presolve": "off", "primalTolerance": 1e-9, "dualTolerance": 1e-9}
             options |= {"cuts": "off", "heuristics": "off"}
+        steps: dict[str, Any] = {"solve": ""}
+        if (basis := self.last_basis(program, request)) is not None:
+            (folder / "start").write_text(basis)
+            steps = {"presolve": "off", "basisIn": folder / "start", "dualSimplex": ""}
         # The text file has the status but only 8 digits; the binary file has them all.
-        steps = {"solve": "", "solu": folder / "solution", "saveSolution": folder / "values"}
+        steps |= {"basisOut": folder / "basis", "solu": folder / "solution"}
+        steps |= {"saveSolution": folder / "values"}
         model = ["-import", str(folder / "model.mps")]
         return model + option_words({**options, **request.options, **steps}, "-")
 
@@ -59,6 +64,7 @@ class Cbc(CommandLineSolver):
 
         value, duals, x = _read_values(folder / "values", program)
         if not is_integer:
+            self.keep_basis(program, (folder / "basis").read_text(encoding="ascii"))
             return Outcome(x, value, value, duals)
         return Outcome(x, value, _bound(value, log, timed_out), timed_out=timed_out)
 

@@ -24,6 +24,8 @@ class CommandLineSolver(Backend):
 
     executable: ClassVar[str]
 
+    _last: tuple[Program, str] | None = None  # a linear program, and the text of its final basis
+
     @abstractmethod
     def arguments(self, program: Program, request: Request, folder: Path) -> list[str]:
         """The words of the command, after the name of the executable."""
@@ -48,6 +50,16 @@ class CommandLineSolver(Backend):
         except (OSError, ValueError, IndexError) as error:
             request.seconds_left()
             raise request.failure(f"its files are missing or damaged ({error})") from error
+
+    def keep_basis(self, program: Program, text: str) -> None:
+        self._last = program, text
+
+    def last_basis(self, program: Program, request: Request) -> str | None:
+        """The basis that was kept, if it is still one: the matrix may only have gained rows."""
+        if self._last is None or request.careful or program.integer.any():
+            return None
+        held, text = self._last
+        return text if program.rows.begins_with(held.rows) else None
 
     def _execute(self, arguments: list[str], request: Request) -> str:
         """Run the solver and return its log. Ctrl-C and the time limit both end it."""

@@ -56,6 +56,9 @@ class Glpk(CommandLineSolver):
                 options["nointopt"] = ""
         elif request.careful:
             options |= {"nopresol": "", "xcheck": ""}
+        elif (basis := self.last_basis(program, request)) is not None:
+            (folder / "basis").write_text(_with_basic_rows(basis, len(program.rows.lower)))
+            options["ini"] = folder / "basis"
         files = {"freemps": folder / "model.mps", "write": folder / "solution"}
         return option_words({**options, **request.options, **files}, "--")
 
@@ -76,6 +79,7 @@ class Glpk(CommandLineSolver):
 
         value = float(objective)
         if method != "mip":
+            self.keep_basis(program, "\n".join(line for line in lines if line[0] != "c"))
             x = np.array([float(column[-2]) for column in columns[:-1]])
             return Outcome(x, value, value, np.array([float(row[-1]) for row in rows]))
         x = np.array([float(column[-1]) for column in columns[:-1]])
@@ -83,6 +87,14 @@ class Glpk(CommandLineSolver):
             return Outcome(x, value, value)
         bound = float(["-inf", *_BOUND.findall(log)][-1])
         return Outcome(x, value, bound - 1e-9 * abs(bound), timed_out=timed_out)  # 10 digits
+
+
+def _with_basic_rows(solution: str, count: int) -> str:
+    """A solution file that is filled up to ``count`` rows, the new ones being basic."""
+    summary, *entries, end = solution.splitlines()
+    _, _, held, *rest = summary.split()
+    new = [f"i {row} b 0 0" for row in range(int(held) + 1, count + 1)]
+    return "\n".join([f"s bas {count} {' '.join(rest)}", *entries, *new, end, ""])
 
 
 def _failure(request: Request, log: str, timed_out: bool) -> Exception:

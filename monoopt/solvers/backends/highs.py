@@ -57,14 +57,15 @@ class Highs(Backend):
 
     def run(self, program: Program, request: Request) -> Outcome:
         is_linear = program.convex is None and not program.integer.any()
-        held, self._held = self._held, None  # a run that is interrupted leaves nothing to reuse
+        held = self._held if is_linear else None
+        self._held = None  # a run that is interrupted leaves nothing to reuse
         options = _options(program, request)
-        if held is not None and is_linear and options == self._options and _extends(program, held):
+        if held is not None and options == self._options and program.rows.begins_with(held.rows):
             _update(self._highs, held, program)
         else:
             before = self._highs
             self._highs, self._options = _load(program, options), options
-            if held is not None and is_linear:
+            if held is not None:
                 _carry_basis(before, held, self._highs, program)
 
         highs = self._highs
@@ -134,13 +135,6 @@ def _add_rows(highs: Any, rows: Rows, first: int) -> None:
     status = highs.addRows(len(rows.lower) - first, *bounds, matrix.nnz - start, *entries)
     if status == highspy.HighsStatus.kError:
         raise InputError("HiGHS refuses a constraint: a coefficient or a bound is too large.")
-
-
-def _extends(program: Program, held: Program) -> bool:
-    """Whether the program's matrix is the held one, with perhaps more rows below."""
-    new, old = program.rows.matrix, held.rows.matrix
-    arrays = (new.indptr, old.indptr), (new.indices, old.indices), (new.data, old.data)
-    return new.shape[1] == old.shape[1] and all(np.array_equal(a[: len(b)], b) for a, b in arrays)
 
 
 def _update(highs: Any, held: Program, program: Program) -> None:
