@@ -40,7 +40,10 @@ from .losses import linear_loss as linear_loss
 from .persistence import load as load
 from .persistence import save as save
 from .reduction import reduce as reduce
+from .solvers import Session as Session
 from .solvers import available_solvers as available_solvers
+from .solvers import compare as compare
+from .solvers import read_solution as read_solution
 from .solvers import solve as solve
 
 __version__: str

@@ -6,7 +6,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats, Mask
 from monoopt.errors import Advice, LimitError
-from monoopt.solvers.program import Outcome, Program, row_extremes, with_entries
+from monoopt.solvers.program import Outcome, Program, entries_of, extremes
 from monoopt.solvers.scaling import Scaled
 
 ROUNDING = 1e-13  # what arithmetic loses of a sum, relative to its terms
@@ -38,14 +38,13 @@ def broken_rows(program: Program, x: Floats, units: Floats, tolerance: Tolerance
     if not broken.any():
         return broken
     error = abs(x) * np.where(program.integer, ROUNDING, max(ACCURACY, tolerance.value))
-    broken = ~(miss <= with_entries(matrix, abs(matrix.data)) @ error)
+    row, column, coefficient = entries_of(matrix, broken)
+    broken = ~(miss <= np.bincount(row, abs(coefficient) * error[column], len(miss)))
     if broken.any():
         # Values near zero have errors too, but a large coefficient must not excuse a miss.
         least_error = np.where(program.integer, ACCURACY, tolerance.value * units)
-        suspects = matrix[broken]
-        errors = with_entries(suspects, suspects.data * least_error[suspects.indices])
-        smallest = np.where(np.diff(suspects.indptr) > 0, row_extremes(errors)[0], ROUNDING)
-        broken[broken] = ~(miss[broken] <= smallest)
+        smallest, _ = extremes(row, coefficient * least_error[column], len(miss), empty=ROUNDING)
+        broken &= ~(miss <= smallest)
     return np.asarray(broken)
 
 
@@ -61,11 +60,17 @@ def checked(scaled: Scaled, answer: Outcome, tolerance: Tolerance) -> Outcome | 
     objective = program.objective(x)
     if not np.isfinite(objective):
         return None
+    # A solver that does better than it says is as wrong as one that does worse.
+    bound = outcome.bound - 2 * max(outcome.objective - objective, 0)
+    return proved_bound(scaled, outcome._replace(objective=objective, bound=bound), tolerance)
 
-    duals = outcome.duals
+
+def proved_bound(scaled: Scaled, outcome: Outcome, tolerance: Tolerance) -> Outcome:
+    """A feasible answer to the original program, with the bound of its duals if it has them all."""
+    program = scaled.original
+    x, objective, duals = outcome.x, outcome.objective, outcome.duals
     if duals is None or not np.isfinite(duals).all():
-        duals = None
-        excess = max(objective, outcome.objective) - outcome.bound
+        excess = objective - outcome.bound
         rounding = ACCURACY * float(abs(program.gradient(x)) @ abs(x) + abs(program.offset))
     else:
         duals = _with_valid_signs(program, duals)
@@ -73,9 +78,7 @@ def checked(scaled: Scaled, answer: Outcome, tolerance: Tolerance) -> Outcome | 
     negligible = 1e-3 * scaled.objective_unit
     if excess <= rounding + VERTEX.gap * max(abs(objective), negligible):
         excess = 0.0
-    return outcome._replace(
-        objective=objective, bound=objective - excess, duals=duals, negligible=negligible
-    )
+    return outcome._replace(bound=objective - excess, duals=duals, negligible=negligible)
 
 
 def _with_valid_signs(program: Program, duals: Floats) -> Floats:
@@ -98,8 +101,10 @@ def _duality_gap(
     from_rows = abs(duals) @ abs(level - pressed)
 
     gradient = program.gradient(x)
-    reduced_cost = gradient - duals @ matrix
-    terms = abs(gradient) + abs(program.cost) + abs(duals) @ with_entries(matrix, abs(matrix.data))
+    row, column, coefficient = entries_of(matrix, duals != 0)
+    prices = duals[row] * coefficient
+    reduced_cost = gradient - np.bincount(column, prices, len(x))
+    terms = abs(gradient) + abs(program.cost) + np.bincount(column, abs(prices), len(x))
     slope = abs(reduced_cost)
     slope[slope <= ROUNDING / 10 * terms] = 0
 

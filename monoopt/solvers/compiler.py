@@ -1,5 +1,6 @@
 """From a Pyomo model to a `Program`."""
 
+import math
 from collections.abc import Iterable
 from itertools import pairwise
 from operator import attrgetter
@@ -63,10 +64,6 @@ class Components:
             self.entries = listed_one_by_one(self.entries)
             self._holds_families = False
         return self.entries
-
-    @constraints.setter
-    def constraints(self, constraints: list[Any]) -> None:
-        self.entries = constraints
 
     def expand(self) -> None:
         """List the constraints of the implicit orders, after the model's own."""
@@ -145,9 +142,9 @@ def compile_model(components: Components) -> Program:
     lower, upper, integer = variable_ranges(components.variables).T
     objective = _Objective(components)
     objective.add(components.objective.expr, components.sign)
-    cost, offset, curves = objective.finish()
+    cost, offset, convex = objective.finish()
     rows = compile_rows(components, components.entries)
-    return Program(cost, offset, curves, rows, *_limits(lower, upper), integer == 1)
+    return Program(cost, offset, convex, rows, lower.copy(), upper.copy(), integer == 1)
 
 
 def variable_ranges(variables: list[Any]) -> Floats:
@@ -170,7 +167,7 @@ def _range(variable: Any) -> tuple[Any, Any, bool]:
     if not (variable.is_continuous() or variable.is_integer()):
         raise InputError(f"The domain of {variable.name} is no range of reals or of integers.")
     lower, upper = _fixed_bounds(variable) if variable.fixed else variable.bounds
-    return lower, upper, variable.is_integer()
+    return *_limits(variable, lower, upper), variable.is_integer()
 
 
 def _fixed_bounds(variable: Any) -> tuple[float, float]:
@@ -184,8 +181,8 @@ def _fixed_bounds(variable: Any) -> tuple[float, float]:
 
 def compile_rows(components: Components, constraints: list[Any]) -> Rows:
     forms, column = _Forms(components), components.column.get
-    lowers: list[float | None] = []
-    uppers: list[float | None] = []
+    lowers: list[float] = []
+    uppers: list[float] = []
     for constraint in constraints:
         if type(constraint) is PairwiseConstraint:
             columns = np.array(components.columns(constraint.variables), dtype=int)
@@ -206,15 +203,19 @@ def compile_rows(components: Components, constraints: list[Any]) -> Rows:
         lower, body, upper = constraint.to_bounded_expression(evaluate_bounds=True)
         if not forms.append_linear(body):
             raise UnsupportedModel(f"The constraint {constraint.name} is not linear.")
+        lower, upper = _limits(constraint, lower, upper)
         lowers.append(lower)
         uppers.append(upper)
     constants = np.array(forms.constants, dtype=float)
-    return Rows(forms.matrix(), *(limit - constants for limit in _limits(lowers, uppers)))
+    return Rows(forms.matrix(), np.array(lowers) - constants, np.array(uppers) - constants)
 
 
-def _limits(lower: Any, upper: Any) -> tuple[Floats, Floats]:
-    lower, upper = np.array(lower, dtype=float), np.array(upper, dtype=float)
-    return np.fmax(lower, -np.inf), np.fmin(upper, np.inf)  # None became NaN
+def _limits(member: Any, lower: float | None, upper: float | None) -> tuple[float, float]:
+    """The bounds of a variable or a constraint, with infinity for None."""
+    lower, upper = -np.inf if lower is None else lower, np.inf if upper is None else upper
+    if math.isnan(lower) or math.isnan(upper):
+        raise InputError(f"A bound of {member.name} is NaN.")
+    return lower, upper
 
 
 def _check_finite(coefficients: Floats, constant: float) -> None:
@@ -285,14 +286,15 @@ class _Objective:
         elif kind is numeric_expr.ProductExpression and any(map(pyo.is_fixed, args)):
             scale, part = args if pyo.is_fixed(args[0]) else args[::-1]
             self.add(part, factor * pyo.value(scale))
-        elif not self._add_curve(term, factor):
+        elif not self._add_convex_term(term, factor):
             self.polynomial.append(factor * term)
 
-    def _add_curve(self, term: Any, factor: float) -> bool:
+    def _add_convex_term(self, term: Any, factor: float) -> bool:
         kind = type(term)
         is_log = kind is numeric_expr.UnaryFunctionExpression and term.getname() == "log"
         is_power = kind is numeric_expr.PowExpression and pyo.is_fixed(term.args[1])
-        convex = factor < 0 if is_log else is_power and factor > 0 and pyo.value(term.args[1]) == 2
+        is_square = is_power and pyo.value(term.args[1]) == 2
+        convex = (is_log and factor < 0) or (is_square and factor > 0)
         if not convex or pyo.is_fixed(term) or not self.arguments.append_linear(term.args[0]):
             return False
         self.weights.append(abs(factor))
@@ -300,7 +302,7 @@ class _Objective:
         return True
 
     def finish(self) -> tuple[Any, float, ConvexTerms | None]:
-        """The linear costs, the constant and the curves."""
+        """The linear costs, the constant and the convex terms."""
         rest = generate_standard_repn(pyo.quicksum(self.polynomial))
         if rest.nonlinear_expr is not None:
             raise UnsupportedModel(
@@ -312,14 +314,15 @@ class _Objective:
         cost = np.zeros(len(self.components.variables))
         cost[self.components.columns(rest.linear_vars)] = rest.linear_coefs
         _check_finite(cost, rest.constant)
+        if not self.weights:
+            return cost, float(rest.constant), None
         constants, weights = (
             np.array(self.arguments.constants, float),
             np.array(self.weights, float),
         )
-        curves = None
-        if len(weights):
-            curves = ConvexTerms(self.arguments.matrix(), constants, weights, np.array(self.is_log))
-        return cost, float(rest.constant), curves
+        _check_finite(weights, 0)
+        convex = ConvexTerms(self.arguments.matrix(), constants, weights, np.array(self.is_log))
+        return cost, float(rest.constant), convex
 
     def _add_as_squares(self, pairs: Any, coefficients: Any) -> None:
         """A convex quadratic form is a sum of squares along its eigenvectors."""

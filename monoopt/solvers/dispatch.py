@@ -1,6 +1,6 @@
 """Solving a Pyomo model: reading it, choosing the method, and handing back a `Solution`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from time import monotonic
 from typing import Any
@@ -8,17 +8,19 @@ from typing import Any
 import numpy as np
 from pyomo.common.gc_manager import PauseGC
 
+from monoopt.errors import InfeasibleError
 from monoopt.solvers.backends import backend_for, choose_solver
 from monoopt.solvers.backends.pyomo_solver import PyomoSolver
-from monoopt.solvers.compiler import Components, UnsupportedModel, compile_model, compile_rows
+from monoopt.solvers.compiler import Components, UnsupportedModel, compile_model
+from monoopt.solvers.conflict import ConflictError, ConflictSearch
 from monoopt.solvers.formulation import (
     check_reductions,
     integer_columns,
     keep_scaled_variables_whole,
 )
 from monoopt.solvers.lagrangian.implicit import solve_implicit
-from monoopt.solvers.nonlinear import solve_nonlinear
-from monoopt.solvers.program import Outcome, Program, Rows
+from monoopt.solvers.nonlinear import feasibility_test, solve_nonlinear
+from monoopt.solvers.program import Outcome, Program
 from monoopt.solvers.request import Request, time_limit_error
 from monoopt.solvers.solution import Solution
 from monoopt.solvers.steps import solve_program
@@ -120,17 +122,12 @@ class Session:
             choose_solver(solver), time_limit, gap, {} if options is None else options, verbose
         )
         self._backend = backend_for(self._request.solver)
-        self._components: Components
-        self._program: Program | None = None  # None too if only the solver can read the model
 
-    def solve(self, *, added: Sequence[Any] | None = None, load: bool = True) -> Solution:
+    def solve(self, *, load: bool = True) -> Solution:
         """Solve the model as it now stands.
 
         Parameters
         ----------
-        added : list of constraints, optional
-            For speed, if the only change since the last solve is that these were added. The rest
-            of the model is then not read again.
         load : bool, default True
             Whether to put the values into the model's variables.
 
@@ -140,11 +137,11 @@ class Session:
         """
         request = replace(self._request, started=monotonic())
         with PauseGC():  # the collector would walk every expression of the model again and again
-            if added is None or self._program is None:
-                self._read_model()
-            else:
-                self._read_added(self._program, list(added))
-            outcome = self._optimum(request)
+            self._read_model()
+            try:
+                outcome = self._optimum(request)
+            except InfeasibleError as error:
+                raise ConflictError(error, self._conflict_search()) from None
             solution = self._solution(outcome)
         if outcome.timed_out and outcome.gap > request.gap:
             raise time_limit_error(solution)
@@ -153,7 +150,6 @@ class Session:
         return solution
 
     def _read_model(self) -> None:
-        self._program = None
         self._components = components = Components(self.model)
         check_reductions(components)
         keep_scaled_variables_whole(components)
@@ -162,17 +158,19 @@ class Session:
     def _compile(self) -> None:
         integer = integer_columns(self._components)
         self._integer = np.zeros_like(integer) if self._relax else integer
+        self._program: Program | None = None  # stays None if only the solver can read the model
         try:
             self._program = compile_model(self._components)._replace(integer=self._integer)
         except UnsupportedModel:
             if not isinstance(self._backend, PyomoSolver):
                 raise
 
-    def _read_added(self, program: Program, added: list[Any]) -> None:
-        rows = compile_rows(self._components, added)
-        self._components.constraints += added
-        check_reductions(self._components)
-        self._program = program._replace(rows=Rows.stack([program.rows, rows]))
+    def _conflict_search(self) -> ConflictSearch:
+        if self._program is not None:
+            return ConflictSearch(self._components, self._program, self._request)
+        assert isinstance(self._backend, PyomoSolver)
+        test = feasibility_test(self._components, self._integer, self._backend)
+        return ConflictSearch(self._components, None, self._request, test)
 
     def _optimum(self, request: Request) -> Outcome:
         """Choose the method: by the model's implicit orders, and by whether it is a `Program`."""

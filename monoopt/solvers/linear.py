@@ -34,29 +34,37 @@ def solve_linear(
     scaled = Scaled(program)
     request.log(str(scaled))
     try:
-        return _best_attempt(scaled, request, backend, tolerance or backend.tolerance, enough)
-    except TimeLimitError:
-        raise
-    except SolverError as error:
-        failure = error
-    request.log("no optimum was found; looking for a proof that there is none")
-    try:
-        if infeasibility_proof(scaled.program, request, backend) is not None:
-            raise infeasible()
-        if _has_downhill_ray(scaled.program, request, backend):
-            raise unbounded()
+        answers = _attempts(scaled.program, request, backend, may_lack_optimum=True)
+        return _best(answers, scaled, request, tolerance or backend.tolerance, enough)
     except (TimeLimitError, UnboundedError):
         raise
+    except SolverError:  # it may have taken a slight infeasibility for none
+        _raise_if_no_optimum(scaled.program, request, backend)
+        raise
+
+
+def _raise_if_no_optimum(program: Program, request: Request, backend: Backend) -> None:
+    request.log("no optimum was found; looking for a proof that there is none")
+    try:
+        is_infeasible = infeasibility_proof(program, request, backend) is not None
+        is_unbounded = not is_infeasible and _has_downhill_ray(program, request, backend)
     except SolverError:
-        pass
-    raise failure
+        request.seconds_left()
+        return
+    if is_infeasible or is_unbounded:
+        raise (infeasible() if is_infeasible else unbounded()) from None
 
 
-def _best_attempt(
-    scaled: Scaled, request: Request, backend: Backend, tolerance: Tolerance, enough: float = 0.0
+def _best(
+    answers: Iterator[Outcome],
+    scaled: Scaled,
+    request: Request,
+    tolerance: Tolerance,
+    enough: float,
 ) -> Outcome:
+    """The first answer that passes the check, or else the best, if that is close enough."""
     best = None
-    for answer in _attempts(scaled.program, request, backend):
+    for answer in answers:
         outcome = checked(scaled, answer, tolerance)
         if outcome is None:
             request.log("the answer breaks a constraint")
@@ -73,15 +81,19 @@ def _best_attempt(
     return best
 
 
-def _attempts(program: Program, request: Request, backend: Backend) -> Iterator[Outcome]:
+def _attempts(
+    program: Program, request: Request, backend: Backend, *, may_lack_optimum: bool
+) -> Iterator[Outcome]:
     """Answers from a plain run, from a careful one, and then from refining the last of them."""
     answer, failures = None, []
-    for attempt in (request, replace(request, careful=True)):
+    for careful in (False, True):
         try:
-            answer = backend.run(program, attempt)
+            answer = backend.run(program, replace(request, careful=True) if careful else request)
         except TimeLimitError:
             raise
         except (InfeasibleError, UnboundedError):
+            if may_lack_optimum and not careful:
+                _raise_if_no_optimum(program, request, backend)
             failures.append(request.failure("it calls the model infeasible or unbounded, unproved"))
         except SolverError as error:
             failures.append(error)
@@ -141,5 +153,6 @@ def _has_downhill_ray(program: Program, request: Request, backend: Backend) -> b
 
 def _solve_auxiliary(program: Program, request: Request, backend: Backend) -> Outcome:
     """The optimum of a program that is known to have one."""
-    quietly = replace(request, verbose=False)
-    return _best_attempt(Scaled(program), quietly, backend.fresh(), backend.tolerance)
+    scaled, quietly = Scaled(program), replace(request, verbose=False)
+    answers = _attempts(scaled.program, quietly, backend.fresh(), may_lack_optimum=False)
+    return _best(answers, scaled, quietly, backend.tolerance, enough=0.0)

@@ -1,5 +1,6 @@
 """A model that is no `Program`, handed as it is to a solver that Pyomo knows, and checked."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -7,8 +8,8 @@ import numpy as np
 import pyomo.environ as pyo
 from pyomo.core.expr.numeric_expr import SumExpression
 
-from monoopt._utils.arrays import Floats, Mask
-from monoopt.errors import SolverError, TimeLimitError
+from monoopt._utils.arrays import Floats, Ints, Mask
+from monoopt.errors import InfeasibleError, SolverError, TimeLimitError
 from monoopt.solvers.backends.pyomo_solver import PyomoSolver
 from monoopt.solvers.compiler import Components
 from monoopt.solvers.integer import WHOLE
@@ -30,7 +31,7 @@ def solve_nonlinear(
     if (abs(whole - first.x) <= WHOLE).all():
         copy = components.copy(integer)
         if first_broken(copy, whole) is None:
-            return first._replace(x=whole, objective=objective_value(copy))
+            return first._replace(x=whole, objective=objective_value(copy), slacks=slacks(copy))
     if not backend.takes_integers:
         raise request.failure("it cannot keep variables whole in a nonlinear model; scip can")
     outcome = _checked_run(components, integer, request, backend)
@@ -44,6 +45,11 @@ def _checked_run(
         return _run(components, integer, request, backend)
     except TimeLimitError:
         raise
+    except InfeasibleError:
+        raise InfeasibleError(
+            f"{request.solver} finds the model infeasible. If that solver only searches locally, "
+            "and the model is not convex, other starting values may yet lead to an answer."
+        ) from None
     except SolverError as error:
         request.log(f"{error} Trying again with care")
         return _run(components, integer, replace(request, careful=True), backend)
@@ -58,7 +64,7 @@ def _run(components: Components, integer: Mask, request: Request, backend: Pyomo
     objective = objective_value(copy)
     if objective - outcome.objective > FEASIBILITY * max(abs(objective), 1):
         raise request.failure("its answer is worse than it claims, once the variables are whole")
-    return outcome._replace(x=x, objective=objective, negligible=1e-3)
+    return outcome._replace(x=x, objective=objective, negligible=1e-3, slacks=slacks(copy))
 
 
 def _copy_with_integers(components: Components, integer: Mask) -> Components:
@@ -97,6 +103,31 @@ def first_broken(components: Components, x: Floats) -> Any:
 def objective_value(components: Components) -> float:
     """The objective at the loaded values, as that of a minimisation."""
     return float(components.sign * pyo.value(components.objective))
+
+
+def slacks(components: Components) -> Floats:
+    """How far each constraint is from its nearest bound, at the loaded values."""
+    return np.array([max(row.slack(), 0) for row in components.constraints], dtype=float)
+
+
+def feasibility_test(
+    components: Components, integer: Mask, backend: PyomoSolver
+) -> Callable[[Ints, Request], Outcome]:
+    """A function that solves for some of the constraints alone, as they stand now."""
+    copy = components.copy(integer)
+    copy.objective.expr = 0
+
+    def solve(rows: Ints, request: Request) -> Outcome:
+        for row, constraint in enumerate(copy.constraints):
+            if row in rows:
+                constraint.activate()
+            else:
+                constraint.deactivate()
+        if not len(rows):
+            return Outcome(np.zeros(len(integer)), 0.0, 0.0)
+        return solve_nonlinear(Components(copy.model), integer, request, backend)
+
+    return solve
 
 
 def _holds(lower: float | None, body: Any, upper: float | None) -> bool:

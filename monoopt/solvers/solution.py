@@ -13,6 +13,7 @@ from monoopt.results import Report
 from monoopt.solvers.checking import LARGEST_GAP
 from monoopt.solvers.compiler import Components
 from monoopt.solvers.formulation import Formulation, formulations, scaling_factors
+from monoopt.solvers.names import index_of
 from monoopt.solvers.pairwise import listed_one_by_one
 from monoopt.solvers.program import Outcome, Program
 
@@ -72,6 +73,9 @@ class Solution(Report):
         self._included = list(components.included)
         self._sign = sign
         self._program = program
+        self._nonlinear_slacks = outcome.slacks
+        self._has_implicit_order = bool(components.implicit)
+        self._is_fixed = [variable.fixed for variable in components.variables]
         self._x = outcome.x + 0.0
         self._duals = None if duals is None else sign * duals + 0.0
         self._blocks: list[_Answers] = []
@@ -143,11 +147,7 @@ class Solution(Report):
         """The values of a family of variables, in the order of its index."""
         if getattr(variables, "ctype", None) is not pyo.Var:
             raise InputError("values takes a variable of the model, or a family of them.")
-        members = variables.values() if variables.is_indexed() else [variables]
-        try:
-            return self._x[[self._column_by_id[id(variable)] for variable in members]]
-        except KeyError:
-            raise _not_solved(variables) from None
+        return self._x[self._columns_of(variables)[1]]
 
     def dual(self, constraint: Any) -> Any:
         """The dual of a constraint, or for a family a dict by index.
@@ -160,19 +160,75 @@ class Solution(Report):
             raise InputError("dual takes a constraint of the model, or a family of them.")
         if self._duals is None:
             raise SolverError(f"{self.solver} gave no duals for this model.")
+        members, rows = self._rows_of(constraint)
+        duals = self._duals[rows]
+        if np.isnan(duals).any():
+            raise SolverError(f"{self.solver} gave no duals for {constraint.name}.")
+        by_index = dict(zip(members, duals.tolist(), strict=True))
+        return by_index.get(None, by_index)
+
+    def sensitivity(self, component: Any) -> "pd.DataFrame":
+        """What a change to the bounds of some constraints or variables is worth.
+
+        Parameters
+        ----------
+        component : Pyomo constraint or variable, or a family of them
+
+        Returns
+        -------
+        DataFrame
+            It has the component's index, with rows by their names. Constraints have ``slack``, the
+            distance to the nearest bound, and `dual`. Variables have ``value`` and
+            ``reduced_cost``, the rate at which the objective changes as the bound that holds the
+            variable rises. What is not known is NaN.
+        """
+        kind = getattr(component, "ctype", None)
+        if kind is pyo.Constraint:
+            by_index, rows = self._rows_of(component)
+            members = list(by_index.values())
+            duals = np.full(len(rows), np.nan) if self._duals is None else self._duals[rows]
+            return _table(members, slack=self._slacks()[rows], dual=duals)
+        if kind is pyo.Var:
+            members, columns = self._columns_of(component)
+            reduced_cost = self._reduced_costs()[columns]
+            return _table(members, value=self._x[columns], reduced_cost=reduced_cost)
+        raise InputError("sensitivity takes a constraint or a variable, or a family of them.")
+
+    def _slacks(self) -> Floats:
+        if self._program is None:
+            assert self._nonlinear_slacks is not None
+            return self._nonlinear_slacks
+        matrix, lower, upper = self._program.rows
+        level = matrix @ self._x
+        return np.asarray(np.minimum(level - lower, upper - level).clip(0) + 0.0)
+
+    def _reduced_costs(self) -> Floats:
+        program, duals = self._program, self._duals
+        # Each of these leaves part of the balance of a variable unknown.
+        if program is None or duals is None or self._has_implicit_order:
+            return np.full(len(self._x), np.nan)
+        if self.integer and program.convex is not None:
+            return np.full(len(self._x), np.nan)
+        costs = self._sign * program.gradient(self._x) - duals @ program.rows.matrix
+        return np.where(self._is_fixed, np.nan, costs) + 0.0  # a fixed one was read as a constant
+
+    def _columns_of(self, variables: Any) -> tuple[list[Any], list[int]]:
+        members = list(variables.values()) if variables.is_indexed() else [variables]
+        try:
+            return members, [self._column_by_id[id(variable)] for variable in members]
+        except KeyError:
+            raise _not_solved(variables) from None
+
+    def _rows_of(self, constraint: Any) -> tuple[dict[Any, Any], list[int]]:
+        """The members that were solved, by their index, and their rows."""
         for block, order in self._included:
             if order is constraint:
                 constraint = block.component(order.local_name)
         members = dict(constraint.items()) if constraint.is_indexed() else {None: constraint}
-        row_of = self._row_by_id
-        rows = {index: row_of[id(row)] for index, row in members.items() if id(row) in row_of}
-        if not rows and (not constraint.is_indexed() or any(m.active for m in members.values())):
+        solved = {index: row for index, row in members.items() if id(row) in self._row_by_id}
+        if not solved and (not constraint.is_indexed() or any(m.active for m in members.values())):
             raise _not_solved(constraint)
-        duals = self._duals[list(rows.values())]
-        if np.isnan(duals).any():
-            raise SolverError(f"{self.solver} gave no duals for {constraint.name}.")
-        by_index = dict(zip(rows, duals.tolist(), strict=True))
-        return by_index if constraint.is_indexed() else by_index[None]
+        return solved, [self._row_by_id[id(row)] for row in solved.values()]
 
     def load(self) -> None:
         """Write the values into the model's variables, where ``pyo.value`` finds them.
@@ -212,3 +268,11 @@ class Solution(Report):
 
 def _not_solved(component: Any) -> InputError:
     return InputError(f"{component.name} was not part of the model that was solved.")
+
+
+def _table(members: list[Any], **columns: Floats) -> "pd.DataFrame":
+    """A row for each member of a family, under its index, or under its name if it has none."""
+    import pandas as pd
+
+    labels = [m.name if m.index() is None else index_of(m) for m in members]
+    return pd.DataFrame(columns, index=pd.Index(labels))

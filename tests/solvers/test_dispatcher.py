@@ -206,7 +206,7 @@ def test_a_session_takes_in_new_constraints(solver):
     session = Session(model, solver)
     first = session.solve()
     model.audited = pyo.Constraint(expr=model.label[0] >= 2)
-    second = session.solve(added=[model.audited])
+    second = session.solve()
     assert (first.objective, list(first.labels)) == (1, [0, 0, 0])
     assert (second.objective, list(second.labels)) == (2, [1, 1, 1])
 
