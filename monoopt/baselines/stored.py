@@ -3,15 +3,14 @@
 import numpy as np
 
 from monoopt._utils.arrays import Array
-from monoopt.data import Cells, Encoder, Ranks, Schema, dominance_of
+from monoopt.data import Cells, Ranks, Schema, dominance_of
 
 
 class JointOrder:
     """The order on distinct stored rows and any new ones; ``asked`` has each new row's point."""
 
     def __init__(self, schema: Schema, stored: list[Cells], new: list[Cells]) -> None:
-        encoder = Encoder.fit(schema.directions, stored)
-        columns = map(_stacked, encoder.transform(stored), encoder.transform(new))
+        columns = map(Ranks.of_cells, map(_stacked, stored, new), schema.directions)
         self.order, point = dominance_of(columns)
         self._stored, self.asked = np.split(point, [len(stored[0].values)])
 
@@ -22,11 +21,14 @@ class JointOrder:
         return spread
 
 
-def _stacked(first: Ranks, second: Ranks) -> Ranks:
-    """The ranks of one table's rows, and then another's."""
-    if first.ordered is None or second.ordered is None:
-        return Ranks(None, np.concatenate([first.groups(), second.groups()]))
-    ordered = np.concatenate([first.ordered, second.ordered])
-    if first.matched is None and second.matched is None:
-        return Ranks(ordered, None)
-    return Ranks(ordered, np.concatenate([first.groups(), second.groups()]))
+def _stacked(first: Cells, second: Cells) -> Cells:
+    """The cells of one column, and then another's."""
+    if first.complete and second.complete:
+        return Cells.filled(np.concatenate([first.values, second.values]))
+    # A column of nothing but missing cells may have any type, and has no say in the common one.
+    present = [cells.values[~cells.missing] for cells in (first, second) if not cells.missing.all()]
+    known = np.concatenate(present or [np.zeros(0)])
+    states = np.concatenate([first.states, second.states])
+    values = np.zeros(len(states), dtype=known.dtype)
+    values[states == 0] = known
+    return Cells(values, states > 0, np.maximum(states - 1, 0))

@@ -140,6 +140,8 @@ def split_columns(X: Any) -> tuple[list[Hashable] | None, list[Any]]:
 
 def read_vector(values: Any, name: str) -> Vector:
     """One column of values of any type; ``name`` is what messages call it."""
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "biuf":
+        return Vector(values, values != values, "number")  # the usual case, kept quick
     dtype = getattr(values, "dtype", None)
     if is_pandas(values) and values.ndim == 2 and values.shape[1] == 1:
         return read_vector(values.iloc[:, 0], name)
