@@ -1,9 +1,11 @@
 """Chapter 6 of the thesis again: 10 x 10-fold cross-validation of every classifier.
 
 python benchmarks/experiment.py --figure docs/images/critical-difference.png
+python benchmarks/experiment.py --methods MID MDT  # runs these, and reads the rest as last kept
 """
 
 import argparse
+import sys
 import warnings
 from contextlib import ExitStack
 from pathlib import Path
@@ -24,6 +26,7 @@ from sklearn.tree import DecisionTreeClassifier
 import monoopt as mo
 
 FOLDS = 10
+KEPT = Path.home() / ".cache" / "monoopt-experiment"
 
 
 class Ordinal(BaseEstimator):
@@ -86,25 +89,23 @@ def run_table(method, table, arguments):
 def gather(arguments):
     """The results of the methods that are to be run, and of any others that were kept."""
     for method in METHODS:
-        folder = arguments.keep and arguments.keep / f"{method}-{arguments.repeats}x{FOLDS}"
+        folder = arguments.keep / f"{method}-{arguments.repeats}x{FOLDS}"
+        paths = {table: folder / f"{table}.csv" for table in arguments.tables}
         if method in arguments.methods:
-            for table in arguments.tables:
-                folds = run_table(method, table, arguments)
-                if folder:
-                    folder.mkdir(parents=True, exist_ok=True)
-                    folds.to_csv(folder / f"{table}.csv", index=False)
-                yield folds
-        elif folder:
-            paths = [folder / f"{table}.csv" for table in arguments.tables]
-            if all(path.exists() for path in paths):
-                yield from map(pd.read_csv, paths)
+            folder.mkdir(parents=True, exist_ok=True)
+            for table, path in paths.items():
+                run_table(method, table, arguments).to_csv(path, index=False)
+        if all(path.exists() for path in paths.values()):
+            yield from map(pd.read_csv, paths.values())
+        else:
+            print(f"{method} is left out: {folder} lacks its results.", file=sys.stderr)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--tables", nargs="+", choices=THESIS, default=THESIS, metavar="NAME")
     parser.add_argument("--methods", nargs="*", choices=METHODS, default=METHODS, metavar="NAME")
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="for each method's results")
+    parser.add_argument("--keep", type=Path, default=KEPT, metavar="FOLDER", help="for results")
     parser.add_argument("--repeats", type=int, default=10, help="of the 10-fold split")
     parser.add_argument("--jobs", type=int, default=-1, help="processes; by default one per core")
     parser.add_argument("--dask", metavar="ADDRESS", help='a scheduler, or "local" to start one')
