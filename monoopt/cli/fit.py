@@ -18,6 +18,7 @@ from monoopt.cli.report import check_report, write_report
 from monoopt.cli.scoring import Scorer, in_words
 from monoopt.cli.terminal import Answer, aligned, records, shown, working
 from monoopt.errors import InputError, Parameter
+from monoopt.export.listing import Listing, first_lines, listing
 from monoopt.files.writing import check_destination
 
 MOST_CLASSES = 20  # a target of numbers with more values is an amount, not a grade
@@ -58,7 +59,8 @@ def run(arguments: Namespace) -> Answer:
         lines["report"] = arguments.report
     if hasattr(model, "tree_"):
         figures["leaves"] = records(model.tree_.to_frame())
-        return Answer(figures, f"{_screenful(str(model.tree_), arguments.all)}\n\n{aligned(lines)}")
+        outline = _with_hint(first_lines(str(model.tree_), *_room(arguments.all)))
+        return Answer(figures, f"{outline}\n\n{aligned(lines)}")
     if not hasattr(model, "rules_"):
         return Answer(figures, aligned(lines))
     figures["rules"] = records(model.rules_.to_frame())
@@ -119,15 +121,15 @@ def _fitted(estimator: Any, problem: Problem) -> Any:
 def _rules_text(rules: Any, whole: bool) -> str:
     if not rules.parts:
         return "No rules: every row gets the same prediction."
-    return _screenful(str(rules), whole)
+    return _with_hint(listing(rules, *_room(whole)))
 
 
-def _screenful(text: str, whole: bool) -> str:
-    lines = text.splitlines()
-    width = shutil.get_terminal_size(fallback=(100, 0)).columns
-    filled = np.cumsum([len(line) // width + 1 for line in lines])  # a long line wraps
-    fitting = max(1, np.count_nonzero(filled <= SCREENFUL))
-    if whole or fitting == len(lines):
-        return "\n".join(lines)
-    more = f"... and {len(lines) - fitting:,} more lines: see --all, or --report model.html."
-    return "\n".join([*lines[:fitting], more])
+def _room(whole: bool) -> tuple[float, int]:
+    """The lines that the model may fill, and their width."""
+    return np.inf if whole else SCREENFUL, shutil.get_terminal_size(fallback=(100, 0)).columns
+
+
+def _with_hint(shown: Listing) -> str:
+    if not shown.left_out:
+        return shown.text
+    return f"{shown.text}\n... and {shown.left_out}: see --all, or --report model.html."

@@ -33,8 +33,8 @@ class DomLEMClassifier(VotingRuleClassifier):
     Examples
     --------
     >>> print(DomLEMClassifier().fit({"rooms": [1, 2, 3, 4]}, [0, 1, 0, 1]).rules_)
-    if rooms >= 4 then y is at least 1  [weight 0.5, support 1, confidence 100%]
-    if rooms <= 1 then y is at most 0  [weight 0.5, support 1, confidence 100%]
+    rooms >= 4 makes y more likely  [weight 0.5, support 1, confidence 100%]
+    rooms <= 1 makes y less likely  [weight 0.5, support 1, confidence 100%]
     """
 
     def __init__(

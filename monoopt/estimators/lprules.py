@@ -50,8 +50,8 @@ class LPRulesClassifier(RuleClassifier):
     --------
     >>> model = LPRulesClassifier().fit({"rooms": [1, 2, 3, 4]}, [0, 0, 1, 1])
     >>> print(model.rules_)
-    if rooms >= 3 then y is at least 1  [weight 0.5, support 2, confidence 100%]
-    if rooms <= 2 then y is at most 0  [weight 0.5, support 2, confidence 100%]
+    rooms >= 3 makes y more likely  [weight 0.5, support 2, confidence 100%]
+    rooms <= 2 makes y less likely  [weight 0.5, support 2, confidence 100%]
     >>> model.margins_.tolist()
     [1.0]
     """

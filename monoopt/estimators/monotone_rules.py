@@ -67,7 +67,7 @@ class MonotoneRuleClassifier(_AdditiveRules, RuleClassifier):
     >>> y = ["good" if size >= 3 and age <= 2 else "poor" for size, age in X]
     >>> model = MonotoneRuleClassifier(directions=[1, -1], classes=["poor", "good"]).fit(X, y)
     >>> model.rules_.text(model.rules_[0])
-    'if x[0] >= 3 and x[1] <= 2 then y is at least good'
+    'x[0] >= 3 and x[1] <= 2 makes y = good more likely'
     >>> model.predict([[9, 0], [9, 5]]).tolist()
     ['good', 'poor']
     """

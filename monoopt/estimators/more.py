@@ -32,9 +32,9 @@ class MOREClassifier(VotingRuleClassifier):
     --------
     >>> model = MOREClassifier(n_rules=5).fit({"rooms": [1, 2, 3, 4]}, [0, 0, 1, 1])
     >>> model.rules_.to_frame()[["rule", "weight"]]
-                                     rule  weight
-    0   if rooms <= 2 then y is at most 0     1.5
-    1  if rooms >= 3 then y is at least 1     1.0
+                                 rule  weight
+    0  rooms <= 2 makes y less likely     1.5
+    1  rooms >= 3 makes y more likely     1.0
     """
 
     def __init__(

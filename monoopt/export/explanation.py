@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 
 from monoopt.data import Cells
+from monoopt.export.listing import score_names
+from monoopt.export.numbers import short
 from monoopt.export.text import sentence
 from monoopt.rules import RuleSet
 
@@ -16,11 +18,7 @@ def explain(rules: RuleSet, cells: list[Cells]) -> "Explanation":
         if amount := part.added(cells)[0]:
             names.append(sentence(rules, part))
             added.append(np.where(thresholds == (part.threshold or thresholds), amount, 0.0))
-    if rules.classes is None:
-        columns = [f"log {rules.target}" if rules.link == "log" else rules.target]
-    else:
-        columns = [f"at least {label}" for label in rules.classes.values[1:]]
-    return Explanation(added, index=pd.Index(names, name="part"), columns=columns)
+    return Explanation(added, index=pd.Index(names, name="part"), columns=score_names(rules))
 
 
 class Explanation(pd.DataFrame):
@@ -36,8 +34,12 @@ class Explanation(pd.DataFrame):
             return "  ".join([*map(str.rjust, cells, widths), str(sentence)]).rstrip()
 
         amounts = [*self.itertuples(name=None), ("total", *self.sum())]
-        lines = (line([f"{a:+.3g}" if a else "." for a in row], part) for part, *row in amounts)
+        lines = (line(list(map(_amount, row)), part) for part, *row in amounts)
         return "\n".join([line(names, ""), *lines])
 
     def _repr_html_(self) -> str:
         return self.to_html(escape=True, classes="tex2jax_ignore mathjax_ignore")
+
+
+def _amount(number: float) -> str:
+    return short(number, sign=True) if number else "."

@@ -1,35 +1,63 @@
 """Rules and ramps as sentences."""
 
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from monoopt.data import Column
+from monoopt.data import Cells, Column
+from monoopt.export.numbers import factor, short
 from monoopt.rules import Condition, Ramp, Rule, RuleSet
 
 MOST_NAMED = 20  # categories spelled out in one condition
 
-
-def listing(rules: RuleSet) -> str:
-    """A line for each rule and ramp, with its figures."""
-    return "\n".join(f"{sentence(rules, part)}  [{_figures(part)}]" for part in rules.parts)
+_NO_AND_YES = {("0", "1"), ("0.0", "1.0"), ("false", "true"), ("no", "yes")}
 
 
 def sentence(rules: RuleSet, part: Rule | Ramp) -> str:
-    """A rule that is true of under half its rows only corrects the others, and says so."""
-    columns, target = rules.schema.columns, rules.target
+    """What a rule or a ramp does, in the words that suit the target."""
+    if rules.classes is not None and len(rules.classes) > 2:
+        return _about_classes(rules, part)
     if isinstance(part, Ramp):
-        column = columns[part.column]
+        column = rules.schema.columns[part.column]
+        verb = "rising" if part.start < part.end else "falling"
+        cause = f"{name_of(column)} {verb} {_ends(part, column)}"
+        return f"{cause} {_effect(rules, part.weight, 'up to ')}"
+    return f"{_tests(rules, part) or 'any row'} {_effect(rules, part.vote)}"
+
+
+def event(rules: RuleSet) -> str:
+    """The higher of two classes: "default" if it is a yes, or else as in "rating = good"."""
+    assert rules.classes is not None
+    low, high = rules.classes.values
+    is_a_yes = (str(low).lower(), str(high).lower()) in _NO_AND_YES
+    return rules.target if is_a_yes else f"{rules.target} = {high}"
+
+
+def _effect(rules: RuleSet, amount: float, at_most: str = "") -> str:
+    if rules.classes is not None:
+        return f"makes {event(rules)} {'more' if amount > 0 else 'less'} likely"
+    if rules.link == "log":
+        return f"multiplies {rules.target} by {at_most}{factor(amount)}"
+    verb = "raises" if amount > 0 else "lowers"
+    return f"{verb} {rules.target} by {at_most}{short(abs(amount))}"
+
+
+def _about_classes(rules: RuleSet, part: Rule | Ramp) -> str:
+    """A rule that is true of under half its rows only corrects the others, and says so."""
+    assert rules.classes is not None
+    target = rules.target
+    if isinstance(part, Ramp):
+        column = rules.schema.columns[part.column]
         verb = "rises" if part.start < part.end else "falls"
-        ends = f"from {spelled(part.start, column)} to {spelled(part.end, column)}"
-        return f"as {name_of(column)} {verb} {ends}, {target} is higher"
-    if part.threshold is None or rules.classes is None:
+        return f"as {name_of(column)} {verb} {_ends(part, column)}, {target} is higher"
+    if part.threshold is None:
         conclusion = "higher" if part.upward else "lower"
     elif part.upward:
         conclusion = f"at least {rules.classes.values[part.threshold]}"
     else:
         conclusion = f"at most {rules.classes.values[part.threshold - 1]}"
-    tests = " and ".join(condition_text(test, columns[test.column]) for test in part.conditions)
+    tests = _tests(rules, part)
     if not tests:
         return f"always, {target} is {conclusion}"
     if part.confidence >= 0.5:
@@ -38,35 +66,80 @@ def sentence(rules: RuleSet, part: Rule | Ramp) -> str:
     return f"if {tests} then, other things equal, {target} {verb} {conclusion}"
 
 
+def _ends(ramp: Ramp, column: Column) -> str:
+    return f"from {value_text(ramp.start, column)} to {value_text(ramp.end, column)}"
+
+
+def _tests(rules: RuleSet, rule: Rule) -> str:
+    columns = rules.schema.columns
+    return " and ".join(condition_text(test, columns[test.column]) for test in rule.conditions)
+
+
 def condition_text(condition: Condition, column: Column) -> str:
-    name, relation, value = name_of(column), condition.relation, condition.value
+    """A condition, with the empty cells and codes that pass, and the codes that only seem to."""
     states = ["missing"] * condition.missing
     states += [f"coded {column.special[place]}" for place in condition.special]
+    if condition.relation == "in" and not condition.value:
+        return f"{name_of(column)} is {' or '.join(states)}"
+    test = " or ".join([_test_of_value(condition, column), *states])
+    if failing := _codes_that_seem_to_pass(condition, column):
+        return f"({test}, but not {' or '.join(map(str, failing))})"
+    return f"({test})" if states else test
+
+
+def _test_of_value(condition: Condition, column: Column) -> str:
+    name, relation, value = name_of(column), condition.relation, condition.value
     if relation in (">=", "<="):
-        test = f"{relation} {spelled(value, column)}"
-    elif relation == "between":
-        test = f"is {spelled(value[0], column)} to {spelled(value[1], column)}"
-    elif relation == "in" and not value:
-        return f"{name} is {' or '.join(states)}"
-    elif not value:
-        test = "has a value" if column.special else "is not missing"
-    elif len(value) == 1:
-        test = f"{'is' if relation == 'in' else 'is not'} {spelled(value[0], column)}"
-    else:
-        named = ", ".join(spelled(category, column) for category in value[:MOST_NAMED])
-        more = len(value) - MOST_NAMED
-        test = f"{relation} {{{named}{f' and {more:,} more' if more > 0 else ''}}}"
-    return f"({name} {test} or {' or '.join(states)})" if states else f"{name} {test}"
+        return f"{name} {relation} {value_text(value, column)}"
+    if relation == "between":
+        low, high = (value_text(bound, column) for bound in value)
+        return f"{name} is {low}" if low == high else f"{low} <= {name} <= {high}"
+    if not value:
+        return f"{name} is not missing"
+    if len(value) == 1:
+        return f"{name} {'is' if relation == 'in' else 'is not'} {value_text(value[0], column)}"
+    return f"{name} {relation} {{{values_text(value, column)}}}"
+
+
+def _codes_that_seem_to_pass(condition: Condition, column: Column) -> list[Any]:
+    """The special codes that fail, though they would pass if they were read as values."""
+    failing = [code for place, code in enumerate(column.special) if place not in condition.special]
+    if condition.relation == "not in":
+        return failing
+    if column.categories is not None or column.kind != "number":
+        return []
+    numbers = [code for code in failing if isinstance(code, Real)]
+    return [code for code in numbers if condition.holds(Cells.filled(np.array([code])))[0]]
 
 
 def name_of(column: Column) -> str:
-    return f"x[{column.name}]" if isinstance(column.name, int) else str(column.name)
+    """A column's name, on one line."""
+    if isinstance(column.name, int):
+        return f"x[{column.name}]"
+    return " ".join(str(column.name).splitlines())
+
+
+def values_text(values: Any, column: Column) -> str:
+    """Some of a column's values, of which only the first are named if they are many."""
+    named = ", ".join(value_text(value, column) for value in values[:MOST_NAMED])
+    more = len(values) - MOST_NAMED
+    return f"{named} and {more:,} more" if more > 0 else named
+
+
+def value_text(value: Any, column: Column) -> str:
+    """A value within a sentence: in quotes if it could be taken for part of the sentence."""
+    text = spelled(value, column)
+    if column.categories is None or not isinstance(column.categories[int(value)], str):
+        return text
+    unclear = text in ("", "missing") or text != text.strip() or not text.isprintable()
+    unclear |= any(mark in text for mark in (",", "{", "}", " and ", " or "))
+    return repr(text) if unclear or text.startswith("not ") else text
 
 
 def spelled(value: Any, column: Column) -> str:
     """A cell's value as the user would write it."""
     if column.categories is not None:
-        return str(column.categories[value])
+        return str(column.categories[int(value)])
     if isinstance(value, np.datetime64):
         return str(np.datetime_as_string(value, unit="auto"))
     if isinstance(value, np.timedelta64):
@@ -74,12 +147,3 @@ def spelled(value: Any, column: Column) -> str:
 
         return str(pd.Timedelta(value))
     return str(value).removesuffix(".0")
-
-
-def _figures(part: Rule | Ramp) -> str:
-    weight = f"weight {part.weight:.3g}"
-    if isinstance(part, Ramp):
-        return weight
-    # 100% promises that there is no exception, so nothing is rounded up to it.
-    confidence = min(part.confidence, 0.99) if part.confidence < 1 else 1
-    return f"{weight}, support {part.support:,.10g}, confidence {confidence:.0%}"

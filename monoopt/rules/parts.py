@@ -25,6 +25,13 @@ class Condition:
     missing: bool = False
     special: tuple[int, ...] = ()
 
+    @property
+    def bounds(self) -> tuple[Any, ...]:
+        """The one or two values that are compared with; none for "in" and "not in"."""
+        if self.relation in ("in", "not in"):
+            return ()
+        return tuple(self.value) if self.relation == "between" else (self.value,)
+
     def holds(self, cells: Cells) -> Mask:
         passed = self._passes(cells.values)
         if cells.special is None:
@@ -66,6 +73,11 @@ class Rule:
     def vote(self) -> float:
         """The weight, with the rule's sign."""
         return self.weight if self.upward else -self.weight
+
+    @property
+    def columns(self) -> list[int]:
+        """The positions of the columns that the rule tests."""
+        return sorted({condition.column for condition in self.conditions})
 
     def covers(self, cells: list[Cells]) -> Mask:
         covered = np.ones(len(cells[0].values), dtype=bool)

@@ -46,9 +46,9 @@ class RuleSet(Report):
         return self.rules[position]
 
     def __str__(self) -> str:
-        from monoopt.export.text import listing
+        from monoopt.export.listing import listing
 
-        return listing(self) or repr(self)
+        return listing(self).text or repr(self)
 
     @property
     def parts(self) -> tuple[Rule | Ramp, ...]:
@@ -80,6 +80,15 @@ class RuleSet(Report):
         from monoopt.export.text import sentence
 
         return sentence(self, part)
+
+    def scorecard(self) -> "pd.DataFrame":
+        """What each column adds by itself, unrounded, with a line per range of values and score.
+
+        A line adds ``first`` at the lowest of its ``values``, and goes evenly on to ``last``.
+        """
+        from monoopt.export.listing import scorecard_frame
+
+        return scorecard_frame(self)
 
     def summary(self) -> dict[str, Any]:
         conditions = sum(len(rule.conditions) for rule in self.rules)

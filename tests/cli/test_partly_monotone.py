@@ -120,9 +120,10 @@ def test_an_option_that_the_learner_lacks_is_refused(run, table, options, messag
 
 
 def test_fit_prints_a_screenful_and_says_how_to_get_the_rest(run, table, monkeypatch):
-    monkeypatch.setattr(fit, "SCREENFUL", 2)
-    start = run(f"fit {CLASSES} {COLUMNS} -o model.json").splitlines()[:3]
-    assert "more lines: see --all" in "".join(start)
+    monkeypatch.setattr(fit, "SCREENFUL", 8)
+    start = run(f"fit {CLASSES} {COLUMNS} -o model.json")
+    assert "more column" in start.partition(": see --all")[0]
+    assert len(start) < len(run(f"fit {CLASSES} {COLUMNS} --all -o model.json"))
     assert str(mo.load("model.json").rules_) in run(f"fit {CLASSES} {COLUMNS} --all")
 
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -41,17 +39,17 @@ class Maker:
         ([1, None], 1, [1, 0], True, "x is not missing"),
         ([1, None], 1, [0, 1], True, "x is missing"),
         ([1, 2, None], 1, [0, 1], True, "(x >= 2 or missing)"),
-        ([1, 2, 3, 4], 0, [1, 1], True, "x is 2 to 3"),
+        ([1, 2, 3, 4], 0, [1, 1], True, "2 <= x <= 3"),
         ([1, 2, -7], mo.column(1, special=[-7]), [0, 1], True, "(x >= 2 or coded -7)"),
+        ([1, 2, -7], mo.column(-1, special=[-7]), [2, 0], True, "(x <= 1, but not -7)"),
+        (["z", "a and b"], 0, [1, 0], True, "x is 'a and b'"),
         (pd.to_datetime(["2020-01-01", "2021-03-04"]), 1, [1], True, "x >= 2021-03-04"),
     ],
 )
 def test_conditions_read_in_the_users_terms(x, direction, least_codes, upward, text):
     maker = Maker({"x": x}, np.arange(len(x)) > 0, {"x": direction}, "sold")
     rules = maker.rule_set([maker.rule(least_codes, upward, 1, midway=True)])
-    conclusion = "at least True" if upward else "at most False"
-    certain = replace(rules[0], confidence=1.0)
-    assert rules.text(certain) == f"if {text} then sold is {conclusion}"
+    assert rules.text(rules[0]) == f"{text} makes sold {'more' if upward else 'less'} likely"
 
 
 def test_a_narrow_type_does_not_round_the_bound():
@@ -76,12 +74,12 @@ def test_scores_and_listing():
 
 
 def test_a_rule_claims_no_more_than_its_rows_show():
-    maker = Maker({"size": np.arange(1000)}, np.arange(1000) >= 701)
-    rules = [maker.rule([cut], True, 1) for cut in (100, 700, 701)]
+    maker = Maker({"size": np.arange(1000)}, 2 * (np.arange(1000) >= 701) + (np.arange(1000) == 0))
+    rules = [maker.rule([cut], True, 2) for cut in (100, 700, 701)]
     weak, nearly, certain = str(maker.rule_set(rules)).splitlines()
     assert weak.startswith("if size >= 100 then, other things equal, y is more likely at least")
     assert nearly.endswith("support 300, confidence 99%]")
-    assert certain.endswith("then y is at least True  [weight 1, support 299, confidence 100%]")
+    assert certain.endswith("then y is at least 2  [weight 1, support 299, confidence 100%]")
 
 
 def test_an_explanation_prints_whole():
@@ -108,7 +106,7 @@ def test_a_notebook_gets_the_users_text_escaped():
     maker = Maker({"<script>": [0, 1]}, [0, 1])
     page = maker.rule_set([maker.rule([1], True, 1)])._repr_html_()
     assert "<script>" not in page
-    assert "if &lt;script&gt; &gt;= 1 then y is at least 1" in page
+    assert "&lt;script&gt; &gt;= 1 makes y more likely" in page
 
 
 def test_input_that_an_estimator_refuses():
