@@ -9,12 +9,10 @@ import numpy as np
 from monoopt._utils.arrays import Ints
 from monoopt.data.axis import Axis
 from monoopt.data.cells import Cells
-from monoopt.data.declarations import ColumnSpec, Directions, ordered_list, read_directions
+from monoopt.data.declarations import ColumnSpec, Directions, read_directions
 from monoopt.data.unknown import Height, refuse_new_categories, settle_unknown
 from monoopt.data.vectors import Kind, Vector, read_vector, split_columns
 from monoopt.errors import Advice, InputError, did_you_mean, first_few
-
-__all__ = ["Column", "Schema", "ordered_list"]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from itertools import product
 from typing import NamedTuple
 
 from monoopt.errors import InputError
@@ -67,18 +66,10 @@ def read_arff(text: str, options: Options) -> Sheet:
             rows[line] = _sparse_row(line, words, attributes)
         elif words:
             rows[line] = list(map(_value, words))
-    if "NaN" in text:  # Java reads it as a number, and Weka takes that for a missing one
-        numeric = [
-            place for place, name in enumerate(names) if declared.types.get(name) == "number"
-        ]
-        for row, place in product(rows.values(), numeric):
-            if row[place : place + 1] == ["NaN"]:
-                row[place] = None
+    sheet = Sheet.of_rows(names, rows, declared, options)
     if weights:
         declared.weights = unused_name("weight", names)
         declared.types[declared.weights] = "number"
-    sheet = Sheet.of_rows(names, rows, declared, options)
-    if declared.weights:
         sheet.append(declared.weights, [weights.get(line, "1") for line in rows])
     sheet.missing = frozenset([""])  # NA and a quoted question mark are values
     return sheet

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 
 from monoopt.errors import InputError, Parameter
 from monoopt.files.delimited import DelimitedSheet
-from monoopt.files.notation import BYTE_ORDER_MARK, MISSING, float_if_exact, tidy
+from monoopt.files.notation import MISSING, float_if_exact, tidy
 from monoopt.files.sheet import (
     COMPRESSIONS,
     Declarations,
@@ -65,22 +66,20 @@ def find_metadata(path: Path, options: Options) -> Path | None:
     stem = uncompressed(path).stem.removesuffix(".data")
     endings = [kind + packed for packed in ("", *COMPRESSIONS) for kind in (".json", ".meta.json")]
     for beside in (path.parent / f"{stem}{ending}" for ending in endings):
-        try:
+        with suppress(InputError):  # some other file of that name
             if beside != path and beside.is_file() and _is_metadata(_read_json(beside, options)):
                 return beside
-        except InputError:  # some other file of that name
-            continue
     return None
 
 
-def read_rulelearn(path: Path, metadata: Path | None, options: Options) -> Sheet:
+def read_rulelearn(path: Path, text: str, metadata: Path | None, options: Options) -> Sheet:
     """Objects in CSV or JSON, with the JSON file that describes their attributes."""
     names, declared = _read_metadata(metadata, options) if metadata else ([], Declarations())
     sheet: Sheet
     if uncompressed(path).suffix.lower() != ".json":
-        sheet = DelimitedSheet(read_text(path, options), (), options, names)
+        sheet = DelimitedSheet(text, (), options, names)
     else:
-        objects = _read_json(path, options)
+        objects = _parse_json(path, text)
         if _is_metadata(objects):
             cause = f"{path} describes ruleLearn attributes. Give the file of objects, with "
             raise InputError(cause, Parameter("metadata", str(path)), ".")
@@ -89,7 +88,7 @@ def read_rulelearn(path: Path, metadata: Path | None, options: Options) -> Sheet
         sheet = Sheet.of_frame(pd.DataFrame(objects, dtype=object), options)
     sheet.declared, sheet.decimal = declared, sheet.decimal or "."
     if metadata:
-        sheet.missing = MISSING | {"*"}
+        sheet.missing, sheet.sources = MISSING | {"*"}, [metadata]
     return sheet
 
 
@@ -125,8 +124,12 @@ def _is_metadata(content: Any) -> bool:
 
 
 def _read_json(path: Path, options: Options) -> Any:
+    _, text = read_text(path, options)
+    return _parse_json(path, text)
+
+
+def _parse_json(path: Path, text: str) -> Any:
     try:
-        text = read_text(path, options).removeprefix(BYTE_ORDER_MARK)
         return json.loads(text, parse_float=float_if_exact)
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from None

@@ -14,7 +14,7 @@ import pandas as pd
 from monoopt._utils.arrays import Ints, Mask
 from monoopt.errors import InputError
 from monoopt.files.header import HEAD_ROWS, Header, data_start, find_header
-from monoopt.files.notation import BYTE_ORDER_MARK, is_number, marks_shown, tidy
+from monoopt.files.notation import is_number, marks_shown, tidy
 from monoopt.files.sheet import Options, Sheet
 
 SEPARATORS = "\t;,| "  # of those that fit equally, the first is least likely to be part of a cell
@@ -37,9 +37,7 @@ class DelimitedSheet(Sheet):
     def __init__(
         self, text: str, wanted: Sequence[str], options: Options, names: Sequence[str] = ()
     ) -> None:
-        self.marked = text.startswith(BYTE_ORDER_MARK)
-        data = text.removeprefix(BYTE_ORDER_MARK).encode()
-        data += b"" if data.endswith(b"\n") else b"\n"
+        data = text.encode() + (b"" if text.endswith("\n") else b"\n")
         self.separator, head, found = _layout(data, names or wanted, options.separator)
         if self.separator == SPACES:
             data, self.separator = _with_tabs(data), "\t"

@@ -8,7 +8,6 @@ from itertools import chain, count
 from typing import Any
 
 MISSING = frozenset(["", "?", "NA", "na", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"])
-BYTE_ORDER_MARK = "\ufeff"
 FORMULA_GUARD = "'"  # before a cell's text, it keeps a spreadsheet from running it
 
 _GUARDED = re.compile(f"^{FORMULA_GUARD} ?(?=[=+@-])")

@@ -23,6 +23,9 @@ _REMEDY = "Correct it, or empty it if it is missing."
 def quantities(column: StoredColumn) -> pd.Series | None:
     """The numbers, dates or truth values, or None if the column holds text."""
     declared = column.sheet.declared
+    must_be_numbers = declared.types.get(column.name) == "number"
+    if must_be_numbers:  # Weka takes NaN for a missing number, though not for missing text
+        column = column.with_missing(column.missing | {"NaN"})
     if len(column.texts) == 0:
         return pd.Series(np.full(len(column.codes), np.nan))
     if column.name in declared.date_formats:
@@ -38,7 +41,7 @@ def quantities(column: StoredColumn) -> pd.Series | None:
         raise column.fault(errors, f"is an error. {_REMEDY}")
     if (numbers := _numbers(column)) is not None:
         return numbers
-    if declared.types.get(column.name) == "number":
+    if must_be_numbers:
         raise text_fault(column, "number")
     return _dates(column)
 

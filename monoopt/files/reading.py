@@ -8,14 +8,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from monoopt.data.columns import ordered_list
+from monoopt.data.declarations import ordered_list
 from monoopt.errors import InputError
 from monoopt.files import dates
 from monoopt.files.arff import is_arff, read_arff
 from monoopt.files.columns import StoredColumn, canonical
 from monoopt.files.declared import find_metadata, read_isf, read_rulelearn
 from monoopt.files.delimited import DelimitedSheet
-from monoopt.files.notation import BYTE_ORDER_MARK, DECIMAL_MARKS
+from monoopt.files.notation import DECIMAL_MARKS
 from monoopt.files.quantities import quantities
 from monoopt.files.sheet import Options, Sheet, read_text, require, uncompressed
 from monoopt.files.totals import check_no_totals
@@ -101,8 +101,7 @@ def read_table(
 
 def open_sheet(path: str | PathLike[str], wanted: Sequence[str], options: Options) -> Sheet:
     """The table in a file of any format, which its extension names."""
-    options = _checked(options)
-    path, metadata = Path(path), None
+    path, options = Path(path), _checked(options)
     suffix = uncompressed(path).suffix.lower()
     if suffix in _UNREAD_SUFFIXES:
         raise InputError(f"Cannot read {suffix} files. Save the table as .xlsx or .csv.")
@@ -117,16 +116,17 @@ def open_sheet(path: str | PathLike[str], wanted: Sequence[str], options: Option
 
         sheet = (read_parquet if suffix in (".parquet", ".pq") else read_arrow)(path, options)
     else:
-        text = read_text(path, options)
-        if suffix == ".arff" or is_arff(text.removeprefix(BYTE_ORDER_MARK)):
+        mark, text = read_text(path, options)
+        if suffix == ".arff" or is_arff(text):
             sheet = read_arff(text, options)
         elif suffix == ".isf":
             sheet = read_isf(text, options)
         elif (metadata := find_metadata(path, options)) or suffix == ".json":
-            sheet = read_rulelearn(path, metadata, options)
+            sheet = read_rulelearn(path, text, metadata, options)
         else:
             sheet = DelimitedSheet(text, wanted, options)
-    sheet.sources = [path, metadata] if metadata else [path]
+        sheet.byte_order_mark = mark
+    sheet.sources.append(path)
     for name, domain in sheet.declared.domains.items():
         sheet.declared.domains[name] = canonical(ordered_list(domain, f"Attribute {name!r}"))
     return sheet

@@ -16,8 +16,9 @@ import pandas as pd
 
 from monoopt._utils.arrays import Ints
 from monoopt.errors import InputError, Parameter, Rows, did_you_mean, first_few
-from monoopt.files.notation import BYTE_ORDER_MARK, MISSING, fold, tidy
+from monoopt.files.notation import MISSING, fold, tidy
 
+BYTE_ORDER_MARK = "\ufeff"
 COMPRESSIONS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -71,6 +72,7 @@ class Sheet:
 
     unit = "line"  # what `lines` counts
     missing = MISSING  # the texts that stand for no value
+    byte_order_mark = ""  # a text file that has one is written back with it
     _frame: pd.DataFrame
 
     def __init__(self, header: Sequence[Any], lines: Ints, options: Options) -> None:
@@ -169,29 +171,25 @@ class Sheet:
         return (nearest,)
 
 
-def read_text(path: Path, options: Options) -> str:
-    """A file's text, with plain line ends."""
+def read_text(path: Path, options: Options) -> tuple[str, str]:
+    """A file's byte order mark, if it has one, and its text with plain line ends."""
     western, excel = Parameter("encoding", "cp1252"), Parameter("encoding", "utf-16")
     advice = " Give ", western, " for Western Windows, or ", excel, " for Excel's Unicode text."
     opener = COMPRESSIONS.get(path.suffix.lower(), open)
-    with refusing_damage(path):
+    with refusing_damage(path), opener(path, "rt", encoding=options.encoding) as file:
         try:
-            with opener(path, "rt", encoding=options.encoding) as file:
-                text: str = file.read()
-        except LookupError:
-            raise InputError(f"There is no encoding {options.encoding!r}.") from None
+            text: str = file.read()
         except UnicodeError as error:
             raise InputError(f"{path} is not {options.encoding} text ({error}).", *advice) from None
-    if "\0" in text:
+    if "\0" in text:  # pandas would cut the cell short there
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"Line {line} of {path} holds a NUL character, as text does not.", *advice)
-    return text
+    return (BYTE_ORDER_MARK, text[1:]) if text.startswith(BYTE_ORDER_MARK) else ("", text)
 
 
 def numbered_lines(text: str, comment: str) -> Iterator[tuple[int, str]]:
     """The lines that say something, each with its number."""
-    lines = text.removeprefix(BYTE_ORDER_MARK).split("\n")
-    for line, content in enumerate(map(str.strip, lines), start=1):
+    for line, content in enumerate(map(str.strip, text.split("\n")), start=1):
         if content and not content.startswith(comment):
             yield line, content
 

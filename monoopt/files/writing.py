@@ -13,13 +13,7 @@ import pandas as pd
 from monoopt._utils.atomic import check_replaceable, replacing
 from monoopt.errors import InputError, LimitError, first_few
 from monoopt.files.delimited import DelimitedSheet
-from monoopt.files.notation import (
-    BYTE_ORDER_MARK,
-    FORMULA_GUARD,
-    float_if_exact,
-    is_number,
-    unused_name,
-)
+from monoopt.files.notation import FORMULA_GUARD, float_if_exact, is_number, unused_name
 from monoopt.files.sheet import Sheet, require
 
 MAX_WORKSHEET_ROWS = 1_048_576  # Excel's own limits
@@ -109,7 +103,7 @@ def _write_text(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None:
     lines = map(separator.join, chain([header], zip(*columns, strict=True)))
     try:
         with path.open("w", encoding=sheet.options.encoding, newline="") as file:
-            file.write(BYTE_ORDER_MARK if source and source.marked else "")
+            file.write(sheet.byte_order_mark)
             file.writelines(map("{}\n".format, lines))
     except UnicodeEncodeError as error:
         raise InputError(

@@ -67,4 +67,4 @@ def _spread(cells: Cells) -> Cells:
     values = np.unique(cells.values[~cells.missing])
     if len(values) > MOST_VALUES:
         values = values[np.linspace(0, len(values) - 1, MOST_VALUES).astype(int)]
-    return Cells(values, np.zeros(len(values), dtype=bool))
+    return Cells.filled(values)

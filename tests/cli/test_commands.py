@@ -280,7 +280,7 @@ def test_solvers(run):
         ("", "", "--weights since", "must hold numbers"),
         ("", "", "--solver hihgs", "'hihgs'"),
         ("", "", "--solver mincut --max-changes 1", "--max-changes is"),
-        ("", "", "--encoding nonsense", "no encoding"),
+        ("", "", "--encoding nonsense", "unknown encoding"),
         ("", "", "--date-format %Q", "no date format"),
         ("", "", "--alpha 2", "alpha must be"),
         ("", "", "-o t.csv", "never overwritten"),
