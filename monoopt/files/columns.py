@@ -26,7 +26,9 @@ class StoredColumn:
         try:
             codes, distinct = pd.factorize(stored)
         except TypeError:
-            raise InputError(f"Column {name!r} holds lists, not single values.") from None
+            raise InputError(
+                f"Column {name!r} holds lists, not single values. Leave it out."
+            ) from None
         cells = np.fromiter(distinct.tolist(), dtype=object)
         texts = np.fromiter(map(tidy, cells), dtype=object)
         present = ~np.fromiter(map(missing.__contains__, texts), dtype=bool)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from datetime import date, time, timedelta
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
@@ -194,7 +195,7 @@ def _write_parquet(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None:
 
 def _write_workbook(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, KNOWN_TYPES, WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
     book = Workbook(write_only=True)
     worksheet = book.create_sheet()
@@ -210,11 +211,10 @@ def _write_workbook(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None
         if isinstance(value, int | float) and abs(value) < 10**MAX_WORKSHEET_DIGITS:
             # openpyxl rounds a number to 16 digits, and a float may need 17.
             return value if float(f"{value:.16g}") == value else cell_of(repr(value), "n")
-        too_long = isinstance(value, int | float | Decimal)
-        if too_long or getattr(value, "tzinfo", None) or not isinstance(value, KNOWN_TYPES):
-            value = str(value)
-        if not isinstance(value, str) or not value:
-            return None if value == "" else value
+        if value is None or _is_worksheet_time(value):
+            return value
+        if not (value := str(value)):
+            return None
         if len(value) > MAX_WORKSHEET_TEXT or ILLEGAL_CHARACTERS_RE.search(value):
             raise InputError(
                 f"A worksheet cannot hold {value[:40]!r}, which has a control character or more "
@@ -229,3 +229,13 @@ def _write_workbook(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None
     for row in zip(*columns, strict=True):
         worksheet.append(row)
     book.save(path)
+
+
+def _is_worksheet_time(value: Any) -> bool:
+    """A worksheet counts whole milliseconds from 1900, and has no time zones."""
+    if isinstance(value, timedelta):
+        return not value % timedelta(milliseconds=1)
+    if not isinstance(value, date | time) or getattr(value, "tzinfo", None):
+        return False
+    finer = getattr(value, "microsecond", 0) % 1000 or getattr(value, "nanosecond", 0)
+    return getattr(value, "year", 1900) >= 1900 and not finer

@@ -146,6 +146,17 @@ def test_the_columns_of_a_parquet_file_come_out_as_they_went_in(rewrite, tmp_pat
     assert pd.read_excel(rewrite(path, ".xlsx", {}), dtype=str).iloc[0].tolist() == first
 
 
+def test_what_a_worksheet_cannot_hold_goes_in_as_text(rewrite, tmp_path):
+    openpyxl = pytest.importorskip("openpyxl")
+    pytest.importorskip("pyarrow")
+    times = ["2024-01-02 03:04:05.123456789", "2024-01-02 03:04:05.000001", "1800-01-01 00:00:00"]
+    held = [pd.Timestamp("2024-01-02 03:04:05.120"), pd.Timedelta(days=1.5)]
+    cells = [b"\xff", *map(pd.Timestamp, times), *held]
+    pd.DataFrame([cells], columns=list("abcdef")).to_parquet(path := tmp_path / "in.parquet")
+    _, row = openpyxl.load_workbook(rewrite(path, ".xlsx", {})).active.values
+    assert list(row) == [r"b'\xff'", *times, *held]
+
+
 @pytest.mark.parametrize("index", [pd.RangeIndex(5, 7, name="id"), pd.Index([9, 4], name="id")])
 def test_a_named_index_is_kept(rewrite, tmp_path, index):
     pytest.importorskip("pyarrow")
