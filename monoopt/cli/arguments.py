@@ -2,7 +2,7 @@
 
 import argparse
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from monoopt import __version__
 from monoopt.cli import options
@@ -10,6 +10,7 @@ from monoopt.cli.choices import LEARNERS, PROBLEMS
 from monoopt.errors import InputError
 
 _LOANS = "loans.csv --target rating --increasing income --decreasing debt"
+_USAGE = "FILE --target COL --increasing COL... [options]"
 _OUTPUT = "write the table with the new columns, as .csv, .tsv, .xlsx or .parquet"
 
 
@@ -31,54 +32,30 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"monoopt {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-
-    def command(name: str, summary: str, *examples: str) -> argparse.ArgumentParser:
-        added = commands.add_parser(
-            name,
-            help=summary,
-            description=f"{summary.capitalize()}.",
-            epilog=_examples(*(f"{name} {example}".strip() for example in examples)),
-            formatter_class=argparse.RawDescriptionHelpFormatter,
-            usage="%(prog)s " + _USAGE.get(name, "FILE --target COL --increasing COL... [options]"),
-        )
-        added.add_argument("--json", action="store_true", help="print the result as JSON")
-        return added
-
-    _relabel(
-        command(
-            "relabel",
-            "find the cheapest labels that follow the directions of the columns",
-            "--example diamonds",
-            f"{_LOANS} --output relabelled.csv",
-        )
-    )
-    _audit(command("audit", "list the rows that contradict each other", _LOANS))
-    _directions(
-        command(
-            "directions",
-            "say which columns the target rises or falls with",
-            "loans.csv --target rating",
-        )
-    )
-    _fit(command("fit", "learn monotone rules", f"{_LOANS} --cv 5 --output model.json"))
-    _predict(
-        command("predict", "predict new rows with a saved model", "model.json new.csv -o out.csv")
-    )
-    _formulate(
-        command("formulate", "print or write an optimisation model", f"{_LOANS} -o relabel.lp")
-    )
-    command("solvers", "list the solvers, and how to install those that are missing", "")
+    for add_command in _relabel, _audit, _directions, _fit, _predict, _formulate, _solvers:
+        add_command(commands)
     return parser
 
 
-_USAGE = {
-    "directions": "FILE --target COL [options]",
-    "predict": "MODEL FILE [options]",
-    "solvers": "[--json]",
-}
+def _command(
+    commands: Any, name: str, summary: str, *examples: str, usage: str = _USAGE
+) -> argparse.ArgumentParser:
+    parser: argparse.ArgumentParser = commands.add_parser(
+        name,
+        help=summary,
+        description=f"{summary.capitalize()}.",
+        epilog=_examples(*(f"{name} {example}".strip() for example in examples)),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        usage=f"%(prog)s {usage}",
+    )
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    return parser
 
 
-def _relabel(parser: argparse.ArgumentParser) -> None:
+def _relabel(commands: Any) -> None:
+    summary = "find the cheapest labels that follow the directions of the columns"
+    examples = "--example diamonds", f"{_LOANS} --output relabelled.csv"
+    parser = _command(commands, "relabel", summary, *examples)
     options.add_problem(parser)
     options.add_output(parser, _OUTPUT)
     options.add_report(parser, "the decisions that must change")
@@ -118,7 +95,8 @@ def _relabel(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _audit(parser: argparse.ArgumentParser) -> None:
+def _audit(commands: Any) -> None:
+    parser = _command(commands, "audit", "list the rows that contradict each other", _LOANS)
     options.add_problem(parser)
     options.add_output(parser, _OUTPUT)
     options.add_report(parser, "the decisions that must change")
@@ -132,11 +110,16 @@ def _audit(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _directions(parser: argparse.ArgumentParser) -> None:
+def _directions(commands: Any) -> None:
+    summary = "say which columns the target rises or falls with"
+    example, usage = "loans.csv --target rating", "FILE --target COL [options]"
+    parser = _command(commands, "directions", summary, example, usage=usage)
     options.add_problem(parser, with_directions=False)
 
 
-def _fit(parser: argparse.ArgumentParser) -> None:
+def _fit(commands: Any) -> None:
+    example = f"{_LOANS} --cv 5 --output model.json"
+    parser = _command(commands, "fit", "learn monotone rules", example)
     options.add_problem(parser)
     options.add_output(parser, "save the model, as a .json file")
     options.add_report(parser, "the effect of each column")
@@ -159,7 +142,9 @@ def _fit(parser: argparse.ArgumentParser) -> None:
     options.add_unknown(group)
 
 
-def _predict(parser: argparse.ArgumentParser) -> None:
+def _predict(commands: Any) -> None:
+    summary, example = "predict new rows with a saved model", "model.json new.csv -o out.csv"
+    parser = _command(commands, "predict", summary, example, usage="MODEL FILE [options]")
     parser.add_argument("model", type=Path, metavar="MODEL", help="a model saved by monoopt fit")
     parser.add_argument("file", type=Path, metavar="FILE", help=options.FILE)
     options.add_output(parser, f"{_OUTPUT} (default: print the predictions)")
@@ -172,7 +157,9 @@ def _predict(parser: argparse.ArgumentParser) -> None:
     options.add_reading(parser)
 
 
-def _formulate(parser: argparse.ArgumentParser) -> None:
+def _formulate(commands: Any) -> None:
+    summary = "print or write an optimisation model"
+    parser = _command(commands, "formulate", summary, f"{_LOANS} -o relabel.lp")
     options.add_problem(parser)
     options.add_output(parser, "write the model as an .lp or .mps file (default: print it)")
     parser.add_argument(
@@ -194,6 +181,11 @@ def _formulate(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--beta", type=float, help="for interval_loss: the price of one class of width, below 0.5"
     )
+
+
+def _solvers(commands: Any) -> None:
+    summary = "list the solvers, and how to install those that are missing"
+    _command(commands, "solvers", summary, "", usage="[--json]")
 
 
 def _examples(*commands: str) -> str:
