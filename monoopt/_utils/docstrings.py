@@ -25,6 +25,8 @@ SHARED = {
     none. "auto" refuses the first and warns of the others, and "error" refuses all. "average" and
     "worst" score such a cell as the column's most ordinary or its lowest-scoring value, and
     "highest" as its highest-scoring one, which is the cautious choice if y is a risk.""",
+    "ax": """ax : Matplotlib axes, optional
+    Where to draw, as a list if the plot has several panels. By default, on a new figure.""",
     "reduce": """reduce : bool, default False
     Whether to leave out the variables that the order alone decides (Theorems 3.1 and 3.5). A
     reduced model must not be edited.""",

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt._utils.arrays import Floats, Ints
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.data import Directions, read_classes
 from monoopt.errors import InputError, LimitError
 from monoopt.plot import canvas
@@ -18,6 +19,7 @@ FIGURED_NODES = 25  # with more, the figures on a network's edges overlap
 SWEEPS = 12
 
 
+@shared_parameters
 def hasse(
     X: Any,
     y: Any,
@@ -32,6 +34,14 @@ def hasse(
     Inconsistent rows have a red ring, and red lines lead from each up to the rows of a lower
     class. Equal rows share a node, which has the name and the class of the first. Raises
     `LimitError` past 5,000 distinct rows.
+
+    Parameters
+    ----------
+    X, y, directions, classes, sample_weight, ax
+
+    Returns
+    -------
+    Matplotlib axes
     """
     sample = read_classes(X, y, directions, classes, sample_weight)
     _check_nodes(sample.order.size)
@@ -71,12 +81,23 @@ def hasse(
     return axes
 
 
+@shared_parameters
 def flow(network: Any, *, ax: Any = None) -> Any:
     """Draw a `models.flow_network` with a minimum cut, whose edges are red.
 
     Up to 25 nodes, an edge with a capacity shows its flow and that capacity. The nodes on the
     source's side are filled: they are the variables that are 1 in the least optimum. Raises
     `LimitError` past 5,000 nodes; ``reduce=True`` leaves fewer.
+
+    Parameters
+    ----------
+    network : networkx.DiGraph
+        What `models.flow_network` returns.
+    ax
+
+    Returns
+    -------
+    Matplotlib axes
     """
     import networkx as nx
 

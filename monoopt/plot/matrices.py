@@ -5,17 +5,29 @@ from typing import Any
 
 import numpy as np
 
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.plot import canvas
 
 MOST_CELLS = 400  # along each side of the picture; a larger matrix is shown in blocks
 MOST_FAMILIES = 20
 
 
+@shared_parameters
 def sparsity(model: Any, *, ax: Any = None) -> Any:
     """Draw the matrix of a Pyomo model's linear constraints, with its families named.
 
     Positive coefficients are blue and negative ones red. Past 400 rows or columns a cell stands
     for a block of them, and is purple if it holds both signs.
+
+    Parameters
+    ----------
+    model : Pyomo model
+        From a factory, or your own.
+    ax
+
+    Returns
+    -------
+    Matplotlib axes
     """
     from monoopt.solvers.compiler import Components, compile_rows  # loads Pyomo
 

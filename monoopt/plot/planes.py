@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt._utils.arrays import Array, Floats, Ints
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.data import Cells, Column, Directions, Schema, read_classes
 from monoopt.data.targets import read_labels, read_numbers
 from monoopt.data.vectors import as_array, split_columns
@@ -18,6 +19,7 @@ GRID = 200  # values along each axis of a surface
 RASTER_ROWS = 5_000  # more dots than this are stored as an image, even in a vector file
 
 
+@shared_parameters
 def relabelling(
     X: Any,
     y: Any,
@@ -30,7 +32,19 @@ def relabelling(
 ) -> list[Any]:
     """Draw a table of two columns before and after `relabel`, with the changed rows ringed.
 
-    ``ax`` is a pair of axes, and so is the result. A row with a missing value is not drawn.
+    A row with a missing value is not drawn.
+
+    Parameters
+    ----------
+    X, y
+    loss : str, matrix or linear_loss, default "absolute"
+        As in `relabel`.
+    directions, classes, sample_weight, ax
+
+    Returns
+    -------
+    list of Matplotlib axes
+        The panels before and after.
     """
     sample = read_classes(X, y, directions, classes, sample_weight)
     if len(sample.cells) != 2:
@@ -56,12 +70,27 @@ def relabelling(
     return pair
 
 
+@shared_parameters
 def surface(model: Any, X: Any, y: Any = None, *, columns: Any = None, ax: Any = None) -> Any:
-    """Draw a fitted model's predictions over two ``columns`` of X, by default the first two.
+    """Draw a fitted model's predictions over two columns of X.
 
     The other columns are held at their medians, or if unordered at their commonest values. Over
-    one column the surface is a curve. With ``y``, the rows are drawn too. Any model with
-    ``predict`` will do; for one from elsewhere, X's columns must have an order of their own.
+    one column the surface is a curve.
+
+    Parameters
+    ----------
+    model : estimator
+        Anything with ``predict``. For one from elsewhere, X's columns must have their own order.
+    X
+    y : array-like, optional
+        If given, the rows are drawn too.
+    columns : list, optional
+        One or two columns of X. By default the first two.
+    ax
+
+    Returns
+    -------
+    Matplotlib axes
     """
     if not hasattr(model, "predict"):
         raise InputError(f"surface draws a fitted estimator, not {type(model).__name__}.")

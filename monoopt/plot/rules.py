@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from monoopt._utils.arrays import Floats
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.data import Cells
 from monoopt.errors import InputError
 from monoopt.plot import canvas
@@ -14,13 +15,26 @@ from monoopt.rules import RuleSet
 MOST_VALUES = 500  # at which a column's effect is computed
 
 
+@shared_parameters
 def effects(model: Any, X: Any, *, columns: Any = None, ax: Any = None) -> list[Any]:
     """Draw how a rule model's score moves with each column, in a panel per column.
 
-    ``model`` is a fitted rule model, or its ``rules_``. A curve is the partial dependence:
-    the mean score of the rows of X, over all thresholds, with that column set to each value, less
-    their mean score as they are. ``columns`` are by default all that the model uses. ``ax`` holds
-    one axes for each, and so does the result.
+    A curve is the partial dependence: the mean score of the rows of X, over all thresholds, with
+    that column set to each value, less their mean score as they are.
+
+    Parameters
+    ----------
+    model : estimator or RuleSet
+        A fitted rule model, or its ``rules_``.
+    X
+    columns : list, optional
+        The columns to draw. By default all that the model uses.
+    ax
+
+    Returns
+    -------
+    list of Matplotlib axes
+        One for each column.
     """
     rules = getattr(model, "rules_", model)
     if not isinstance(rules, RuleSet):

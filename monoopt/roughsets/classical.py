@@ -4,6 +4,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.exact import TOLERANCE
 from monoopt._utils.parameters import check_share
 from monoopt.data import ClassSample, read_classes
@@ -12,6 +13,7 @@ from monoopt.roughsets.approximations import Approximations
 from monoopt.roughsets.regions import ClassRegions
 
 
+@shared_parameters
 def classical(
     X: Any, y: Any, *, classes: ArrayLike | None = None, sample_weight: ArrayLike | None = None
 ) -> Approximations:
@@ -19,6 +21,16 @@ def classical(
 
     Text needs no order here, in X or in y. A missing value equals only another missing value.
 
+    Parameters
+    ----------
+    X, y, classes, sample_weight
+
+    Returns
+    -------
+    Approximations
+
+    Examples
+    --------
     >>> rough = classical(["a", "a", "b"], ["yes", "no", "yes"])
     >>> rough.lower("==", "yes").tolist(), rough.boundary("yes").tolist()
     ([False, False, True], [True, True, False])
@@ -26,6 +38,7 @@ def classical(
     return variable_precision(X, y, precision=1, classes=classes, sample_weight=sample_weight)
 
 
+@shared_parameters
 def variable_precision(
     X: Any,
     y: Any,
@@ -34,11 +47,24 @@ def variable_precision(
     classes: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
 ) -> Approximations:
-    """Ziarko's variable-precision rough sets (4.2), with ``precision`` above 1/2 and at most 1.
+    """Ziarko's variable-precision rough sets (4.2).
 
-    A granule of equal rows is in a class's lower approximation if at least that share of it is in
-    the class, and in the upper one if some of it, and at least ``1 - precision``, is.
+    A granule of equal rows is in a class's lower approximation if at least ``precision`` of it is
+    in the class, and in the upper one if some of it, and at least ``1 - precision``, is.
 
+    Parameters
+    ----------
+    X, y
+    precision : float
+        The share that makes a granule certain: above 1/2 and at most 1.
+    classes, sample_weight
+
+    Returns
+    -------
+    Approximations
+
+    Examples
+    --------
     >>> variable_precision([5, 5, 5], [1, 1, 2], precision=2 / 3).lower("==", 1).tolist()
     [True, True, True]
     """

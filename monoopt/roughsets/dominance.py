@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt._utils.arrays import Floats, Mask
+from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.exact import TOLERANCE
 from monoopt._utils.parameters import check_share
 from monoopt.algorithms.conflicts import conflict_weights
@@ -19,6 +20,7 @@ from monoopt.roughsets.approximations import Approximations
 from monoopt.roughsets.regions import IntervalRegions, UnionRegions
 
 
+@shared_parameters
 def drsa(
     X: Any,
     y: Any,
@@ -31,6 +33,16 @@ def drsa(
 
     A row is certainly at least k if every row that dominates it is at least k.
 
+    Parameters
+    ----------
+    X, y, directions, classes, sample_weight
+
+    Returns
+    -------
+    Approximations
+
+    Examples
+    --------
     >>> rough = drsa([0, 1, 2, 3], [0, 1, 0, 1])
     >>> rough.lower(">=", 1).tolist(), rough.upper(">=", 1).tolist(), rough.quality
     ([False, False, False, True], [False, True, True, True], 0.5)
@@ -39,6 +51,7 @@ def drsa(
     return Approximations(sample, strict_regions(sample))
 
 
+@shared_parameters
 def vc_drsa(
     X: Any,
     y: Any,
@@ -52,11 +65,25 @@ def vc_drsa(
 ) -> Approximations:
     """Variable-consistency DRSA, by one of two measures; give ``level`` or ``epsilon``.
 
-    With ``level``, a row is in a union's lower approximation if at least that share of its cone is
-    in the union (4.13, 4.14). The row itself need not be, unless ``members_only`` is set.
-    With ``epsilon``, a row of the union is in its lower approximation if its cone holds at most
-    that share of the rows outside the union. ``level=1`` and ``epsilon=0`` are `drsa`.
+    Parameters
+    ----------
+    X, y
+    level : float, optional
+        A row is in a union's lower approximation if at least this share of its cone is in the
+        union (4.13, 4.14). 1 gives `drsa`.
+    epsilon : float, optional
+        A row of a union is in its lower approximation if its cone holds at most this share of the
+        rows outside the union. 0 gives `drsa`.
+    members_only : bool, default False
+        With ``level``, whether the row itself must be in the union too.
+    directions, classes, sample_weight
 
+    Returns
+    -------
+    Approximations
+
+    Examples
+    --------
     >>> vc_drsa([0, 1, 2, 3], [0, 1, 0, 1], epsilon=0.5).lower(">=", 1).tolist()
     [False, True, False, True]
     """
@@ -70,6 +97,7 @@ def vc_drsa(
     return Approximations(sample, epsilon_regions(sample, epsilon))
 
 
+@shared_parameters
 def stochastic_drsa(
     X: Any,
     y: Any,
@@ -82,9 +110,21 @@ def stochastic_drsa(
 ) -> Approximations:
     """Stochastic DRSA (4.16, 4.17): a row is certainly at least k if P(y >= k) >= ``alpha``.
 
-    P is the isotonic estimate (4.19), though by Theorem 4.5 it need not be computed. ``alpha`` is
-    above 1/2 and at most 1, where the result is that of `drsa`. ``solver`` is as in `relabel`.
+    P is the isotonic estimate (4.19), though by Theorem 4.5 it need not be computed.
 
+    Parameters
+    ----------
+    X, y
+    alpha : float, default 0.75
+        Above 1/2 and at most 1, where the result is that of `drsa`.
+    directions, classes, sample_weight, solver
+
+    Returns
+    -------
+    Approximations
+
+    Examples
+    --------
     >>> lower, upper = stochastic_drsa([0, 1, 2, 3], [1, 0, 0, 1], alpha=0.6).decisions
     >>> lower.tolist(), upper.tolist()
     ([0, 0, 0, 1], [0, 0, 0, 1])

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from monoopt._utils.arrays import Mask
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.data import Directions, read_classes
 from monoopt.errors import LimitError, TimeLimitError
 from monoopt.roughsets.discernibility import SEPARATORS_KEPT, CoverSearch, Discernibility
@@ -17,6 +18,7 @@ MAX_REDUCTS = 20_000
 TIME_LIMIT = 60.0  # seconds; the size of a table does not tell how hard its reducts are
 
 
+@shared_parameters
 def reducts(
     X: Any,
     y: Any,
@@ -28,10 +30,22 @@ def reducts(
 ) -> list[tuple[Hashable, ...]]:
     """Every minimal set of columns on which `drsa` has the quality that it has on all of them.
 
-    The smallest come first. ``directions=0`` gives the reducts of classical rough sets. Past 24
-    columns or 20,000 reducts this raises `LimitError`; `smallest_reduct` has neither limit.
-    After ``time_limit`` seconds, unless that is None, it raises `TimeLimitError`.
+    ``directions=0`` gives the reducts of classical rough sets. Past 24 columns or 20,000 reducts
+    this raises `LimitError`; `smallest_reduct` has neither limit.
 
+    Parameters
+    ----------
+    X, y, directions, classes, sample_weight
+    time_limit : float or None, default 60
+        The seconds after which `TimeLimitError` is raised.
+
+    Returns
+    -------
+    list of tuples
+        The names of the columns of each reduct, the smallest first.
+
+    Examples
+    --------
     >>> reducts({"a": [0, 1, 1], "b": [0, 0, 1], "c": [0, 1, 2]}, [1, 2, 3])
     [('c',), ('a', 'b')]
     """
@@ -64,6 +78,7 @@ def reducts(
     return found
 
 
+@shared_parameters
 def core(
     X: Any,
     y: Any,
@@ -74,6 +89,17 @@ def core(
 ) -> tuple[Hashable, ...]:
     """The columns that are in every reduct: without any one of them, the quality falls.
 
+    Parameters
+    ----------
+    X, y, directions, classes, sample_weight
+
+    Returns
+    -------
+    tuple
+        The names of the columns.
+
+    Examples
+    --------
     >>> core({"a": [0, 1, 1], "b": [0, 0, 1], "copy of b": [0, 0, 1]}, [1, 2, 3])
     ('a',)
     """
@@ -82,6 +108,7 @@ def core(
     return tuple(compress(table.names, needed))
 
 
+@shared_parameters
 def smallest_reduct(
     X: Any,
     y: Any,
@@ -95,9 +122,21 @@ def smallest_reduct(
     """A reduct with the fewest columns, from a set covering model; of several, any one.
 
     The model has a constraint for each pair of rows to tell apart, and gains those that its last
-    optimum failed. The problem is NP-hard: after ``time_limit`` seconds, unless that is None,
-    `TimeLimitError` names the fewest columns found. ``solver`` is as in `solve`.
+    optimum failed. The problem is NP-hard.
 
+    Parameters
+    ----------
+    X, y, directions, classes, sample_weight, solver
+    time_limit : float or None, default 60
+        The seconds after which `TimeLimitError` is raised. It names the fewest columns found.
+
+    Returns
+    -------
+    tuple
+        The names of the columns.
+
+    Examples
+    --------
     >>> smallest_reduct({"a": [0, 1, 1], "b": [0, 0, 1], "c": [0, 1, 2]}, [1, 2, 3])
     ('c',)
     """
