@@ -34,7 +34,7 @@ class Rules:
 
 
 class Boosted:
-    """A binary model of y >= k for each class but the worst, at its library's defaults."""
+    """A binary model of y >= k for each class but the lowest, at its library's defaults."""
 
     def fit(self, X, y, classes):
         self.models = [self.make((1,) * X.shape[1]).fit(X, y >= k) for k in classes[1:]]

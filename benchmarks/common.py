@@ -27,7 +27,7 @@ def load(name):
 
 
 def increasing(name):
-    """A real table as arrays, with every column turned so that higher is better."""
+    """A real table as arrays, with every column turned so that y rises with it."""
     X, y, directions = load(name)
     return X.to_numpy() * np.array(list(directions.values())), y.to_numpy()
 

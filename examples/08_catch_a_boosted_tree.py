@@ -1,4 +1,4 @@
-"""Does a boosted-tree model ever make a high price less likely when a diamond is made better?"""
+"""Does a boosted-tree model ever make a high price less likely when a diamond's grade rises?"""
 
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import train_test_split

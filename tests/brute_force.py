@@ -72,7 +72,7 @@ def random_loss(seed, n_classes):
 
 
 def dominance(X, directions=None):
-    """below[i, j]: row j is at least as good as row i."""
+    """below[i, j]: row j dominates row i."""
     X = np.asarray(X, dtype=float).reshape(len(X), -1)
     sign = np.ones(X.shape[1]) if directions is None else np.array(directions)
     a, b = X[:, None], X[None]

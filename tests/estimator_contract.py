@@ -57,7 +57,7 @@ def houses(rows=150, seed=0):
 
 
 def improved(X, seed=0):
-    """Each house made no worse in any column."""
+    """Each house, moved in any column only the way in which y rises."""
     rng = np.random.default_rng(seed)
     steps = rng.integers(0, 2, (4, len(X))) * rng.integers(1, 60, (4, len(X)))
     grade = np.minimum(X["grade"].map(GRADES.index) + (steps[2] > 0), 2)

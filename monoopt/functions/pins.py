@@ -28,7 +28,7 @@ def pin_bounds(sample: ClassSample, pinned: Mapping[Any, Any]) -> Bounds:
         raise InfeasibleError(
             "The pins contradict each other: ",
             Rows([high_row]),
-            " is at least as good as ",
+            " dominates ",
             Rows([low_row]),
             f", but they are pinned to {plain(high_label)!r} and {plain(low_label)!r}.",
         )

@@ -46,7 +46,7 @@ def relabel(
     time_limit: float | None = None,
     verbose: bool = False,
 ) -> Relabelling:
-    """Find the cheapest labels under which a better row never has a worse class (3.9).
+    """Find the cheapest labels under which no row is below a row that it dominates (3.9).
 
     Parameters
     ----------

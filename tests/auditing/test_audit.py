@@ -11,7 +11,7 @@ from monoopt.data import read_sample
 
 
 def violations(below, y):
-    """[i, j]: row j is at least as good as row i, and has a lower y."""
+    """[i, j]: row j dominates row i, and has a lower y."""
     return below & (y[:, None] > y)
 
 

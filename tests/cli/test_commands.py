@@ -340,7 +340,7 @@ def test_other_endings_have_their_own_exit_codes(run, monkeypatch):
 def test_contradictory_pins_name_their_lines(run):
     write("t.csv", "x,y,pin\n1,1,2\n\n2,2,1\n")
     message = run("relabel t.csv --target y --increasing x --pinned pin", code=3)
-    assert "line 4 is at least as good as line 2" in message
+    assert "line 4 dominates line 2" in message
 
 
 @pytest.mark.parametrize("name", ["back row seat", "max_changes=3", 'solver="a"'])

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::monoopt.DirectionWarning")
 
 
 def at_least(result):
-    """P(y >= k) for every class but the worst."""
+    """P(y >= k) for every class but the lowest."""
     return np.asarray(result.probabilities)[:, ::-1].cumsum(axis=1)[:, -2::-1]
 
 

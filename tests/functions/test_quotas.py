@@ -72,7 +72,7 @@ def test_quotas_match_brute_force(solver):
 
 
 def test_contradictory_pins_name_both_rows(route):
-    with pytest.raises(mo.InfeasibleError, match="row 2 is at least as good as row 0"):
+    with pytest.raises(mo.InfeasibleError, match="row 2 dominates row 0"):
         mo.relabel([0, 1, 2], [1, 0, 0], pinned={0: 1, 2: 0}, solver=route)
 
 
