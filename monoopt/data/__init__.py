@@ -1,6 +1,6 @@
 """The user's table to ranks, merged points and weights, and answers back to the user's rows."""
 
-from monoopt.data.axis import Axis, Coded
+from monoopt.data.axis import Axis
 from monoopt.data.cells import Cells, as_floats, take_rows
 from monoopt.data.columns import Column, Schema
 from monoopt.data.declarations import ColumnSpec, Directions
@@ -23,7 +23,6 @@ __all__ = [
     "Cells",
     "ClassSample",
     "Classes",
-    "Coded",
     "Column",
     "ColumnSpec",
     "Directions",

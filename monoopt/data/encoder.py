@@ -10,7 +10,6 @@ import numpy as np
 from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt.data.axis import Axis, number_cells
 from monoopt.data.cells import Cells
-from monoopt.data.columns import Schema
 from monoopt.order import Dominance
 from monoopt.order.layout import lexical_ranks
 
@@ -84,12 +83,6 @@ class Encoder:
         cls, directions: Iterable[int], cells: Sequence[Cells], weights: Floats | None = None
     ) -> "Encoder":
         return cls(tuple(directions), tuple(Axis.fit(column, weights).axis for column in cells))
-
-    @classmethod
-    def of_schema(cls, schema: Schema) -> "Encoder":
-        """From the thinned axes of a fitted schema, which are enough for `quantiles`."""
-        nothing = Axis(np.zeros(0), np.zeros(0), np.zeros(1))
-        return cls(schema.directions, tuple(column.axis or nothing for column in schema.columns))
 
     def transform(self, cells: Sequence[Cells]) -> list[Ranks]:
         """The ranks of each column."""

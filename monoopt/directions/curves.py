@@ -43,8 +43,8 @@ class Effect(NamedTuple):
         return {1: "rising", -1: "falling", 0: turning}[self.direction]
 
 
-class Curves:
-    """An additive model, in which each column's curve is a sum of ramps between its quantiles."""
+class AdditiveModel:
+    """y as a sum of one curve for each column, made of ramps between that column's quantiles."""
 
     def __init__(self, table: QuantileTable) -> None:
         self._table = table

@@ -10,7 +10,7 @@ from monoopt.data import ColumnSpec, Directions, read_ranked
 from monoopt.data.declarations import read_directions
 from monoopt.data.graphs import read_graph
 from monoopt.data.vectors import read_vector, split_columns
-from monoopt.directions.curves import MOST_SEGMENTS, Curves
+from monoopt.directions.curves import MOST_SEGMENTS, AdditiveModel
 from monoopt.directions.regression import FEWEST_SPARE_ROWS, QuantileTable
 from monoopt.errors import InputError, LimitError
 
@@ -81,9 +81,9 @@ def suggest_directions(
             line[:] = 1 - line
     found = [(0, "unordered", np.nan, np.nan, np.nan)] * len(columns)
     if table.positions:
-        curves = Curves(table)
+        model = AdditiveModel(table)
         for column, position in enumerate(table.positions):
-            effect = curves.effect(column)
+            effect = model.effect(column)
             found[position] = effect.direction, effect.shape, effect.z, effect.rise, effect.fall
     index = pd.Index(sample.schema.names, name="column", tupleize_cols=False)
     return pd.DataFrame(found, index, ["direction", "shape", "evidence", "rise", "fall"])

@@ -12,7 +12,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Array, Floats, Mask
 from monoopt.data import Sample
-from monoopt.directions.curves import TURN_Z, Curves, ramps_of
+from monoopt.directions.curves import TURN_Z, AdditiveModel, ramps_of
 from monoopt.directions.pairs import pairs_along
 from monoopt.directions.regression import FEWEST_SPARE_ROWS, QuantileTable, quantiles_of
 from monoopt.errors import Advice, DirectionWarning, Parameter, first_few, warn_caller
@@ -80,15 +80,15 @@ class _Check:
         return self.straight.z_scores(np.eye(len(self.slopes)))
 
     @cached_property
-    def curves(self) -> Curves:
-        return Curves(self.table)
+    def curved(self) -> AdditiveModel:
+        return AdditiveModel(self.table)
 
     def contradicted(self) -> Mask:
         found = np.zeros(len(self.slopes), dtype=bool)
         if self.slopes[self.constrained].min() >= 0:
             return found
         for column in (self.constrained & (self.z < -SUSPECT_Z)).nonzero()[0].tolist():
-            effect = self.curves.effect(column)
+            effect = self.curved.effect(column)
             if effect.fall >= effect.rise:
                 found[column] = self._confirmed(np.arange(len(found)) == column)
         rest = self.constrained & ~found
@@ -107,7 +107,7 @@ class _Check:
         table, free = self.table, (~self.constrained).nonzero()[0].tolist()
         pairs = pairs_along(table, self.constrained, moved, self.slopes)
         truly_comparable = not free and len(table.indicators) == 0
-        y = table.y if truly_comparable else self.curves.adjusted_y(free)
+        y = table.y if truly_comparable else self.curved.adjusted_y(free)
         z = pairs.z_score(y, self.straight.noise / table.weights)
         if z < -CONFIRMED_Z:
             several_fall = int((self.z[moved] < -TURN_Z).sum()) > 1
@@ -140,9 +140,7 @@ class _Check:
     def _explained(self, own: Floats, others: Floats) -> float:
         """The variance of y that one feature adds to others, with the sign of its slope."""
         fit = self.table.fit(np.vstack([own, others]))
-        slope, unexplained_squares = (
-            fit.coefficients[0],
-            1 / (fit.influence[0] @ fit.influence[0] + 1e-300),
-        )
+        slope, influence = fit.coefficients[0], fit.influence[0]
+        unexplained_squares = 1 / (influence @ influence + 1e-300)
         spare_rows = self.table.spare_rows - len(others)
         return float(slope * abs(slope) * unexplained_squares / spare_rows)

@@ -120,35 +120,40 @@ def flow(network: Any, *, ax: Any = None) -> Any:
     (axes,) = canvas.panels(ax, 1, (8, 5.5))
     area, width = _sizes(len(place))
     colours = np.where(cut, ALERT, np.where(limited, BLUE, FAINT))
-    unit = network.graph.get("unit", 1)
     if len(place) > NAMED_NODES:
         _lines(axes, place[arcs], color=colours, linewidth=width)
     else:
         area *= 3
-        flows = nx.maximum_flow(network, "source", "sink")[1]
-        for (u, v, capacity), ends, colour in zip(
-            network.edges(data="capacity"), place[arcs], colours, strict=True
-        ):
+        for ends, colour in zip(place[arcs], colours, strict=True):
             _arrow(axes, ends, colour, area)
-            if capacity is not None and len(place) <= FIGURED_NODES:
-                at = np.average(
-                    ends, axis=0, weights=(0.55, 0.45) if u == "source" else (0.45, 0.55)
-                )
-                text = f"{unit * flows[u][v]:.3g}/{unit * capacity:.3g}"
-                _text(axes, at, text, colour, bbox={"color": "white", "pad": 0.5})
+        if len(place) <= FIGURED_NODES:
+            _write_flows(axes, network, place[arcs], colours)
         for node, at, dark in zip(number, place, filled, strict=True):
             name = ",".join(map(str, node)) if isinstance(node, tuple) else node
             _text(axes, at, canvas.literal(name), "white" if dark else INK)
     areas = np.full(len(place), area)
     areas[[0, -1]] = 900 if len(place) <= NAMED_NODES else 100
     axes.scatter(*place.T, s=areas, c=np.where(filled, BLUE, "white"), edgecolors=BLUE, zorder=3)
-    axes.set_title(f"Maximum flow = minimum cut = {unit * value:.6g}")
+    axes.set_title(f"Maximum flow = minimum cut = {network.graph.get('unit', 1) * value:.6g}")
     dot = {"marker": "o", "linestyle": "", "color": BLUE}
     entries = {"cut": {"color": ALERT}, "no capacity limit": {"color": FAINT}}
     canvas.key(axes, {"row i, class k or higher": dot, **entries})
     axes.set_axis_off()
     axes.margins(0.07)
     return axes
+
+
+def _write_flows(axes: Any, network: Any, segments: Floats, colours: Any) -> None:
+    """Write flow/capacity near the middle of each edge that has a capacity."""
+    import networkx as nx
+
+    unit, flows = network.graph.get("unit", 1), nx.maximum_flow(network, "source", "sink")[1]
+    edges = network.edges(data="capacity")
+    for (u, v, capacity), (start, end), colour in zip(edges, segments, colours, strict=True):
+        if capacity is not None:
+            at = start + (0.45 if u == "source" else 0.55) * (end - start)
+            text = f"{unit * flows[u][v]:.3g}/{unit * capacity:.3g}"
+            _text(axes, at, text, colour, bbox={"color": "white", "pad": 0.5})
 
 
 def _check_nodes(count: int) -> None:
