@@ -17,9 +17,7 @@ from monoopt.solvers.lagrangian import search
 
 
 @pytest.fixture(autouse=True)
-def priced_however_small(monkeypatch, request):
-    if "cbc" in request.node.name:
-        request.applymarker(pytest.mark.xfail(raises=mo.SolverError, reason="cbc can crash"))
+def priced_however_small(monkeypatch):
     monkeypatch.setattr(search, "TINY", 0)
 
 

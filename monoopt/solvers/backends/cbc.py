@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from monoopt.errors import SolverError
 from monoopt.solvers.backends.command import CommandLineSolver, option_words, seconds_allowed
 from monoopt.solvers.program import Outcome, Program
 from monoopt.solvers.request import Request, infeasible, unbounded
 
+_RULED_OUT = "Problem is infeasible - tightenPrimalBounds"
 _EXIT_GAP = re.compile(r"Exiting as integer gap of (\S+)")
 _BEST_POSSIBLE = re.compile(r"Partial search.*best possible ([^\s)]+)")
 
@@ -43,6 +45,16 @@ class Cbc(CommandLineSolver):
         steps |= {"saveSolution": folder / "values"}
         model = ["-import", str(folder / "model.mps")]
         return model + option_words({**options, **request.options, **steps}, "-")
+
+    def _execute(self, arguments: list[str], request: Request) -> str:
+        """CBC 2.10.8 crashes on writing an answer that its bounds rule out, and loses its log."""
+        try:
+            return super()._execute(arguments, request)
+        except SolverError:
+            without_answer = arguments[: arguments.index("-solu")]
+            if _RULED_OUT in super()._execute(without_answer, request):
+                raise infeasible() from None
+            raise
 
     def read(self, program: Program, request: Request, folder: Path, log: str) -> Outcome:
         text = (folder / "solution").read_text(encoding="ascii")
