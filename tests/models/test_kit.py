@@ -74,6 +74,20 @@ def test_a_duplicate_row_can_be_constrained_at_any_threshold():
             model.d[index]
 
 
+@pytest.mark.parametrize(
+    ("family", "index", "advice"),
+    [
+        ("label", "firm4", "model.position"),
+        ("d", ("firm4", 2), "model.position"),
+        ("d", (0, "good"), "model.number"),
+        ("d", (0, 1), "thresholds are 2 to K"),
+    ],
+)
+def test_a_mistaken_index_is_explained(family, index, advice):
+    with pytest.raises(KeyError, match=advice):
+        mo.models.monotone_approximation(X, Y).component(family)[index]
+
+
 def test_row_expressions_act_as_if_they_were_all_there():
     model = mo.models.monotone_approximation(X, Y)
     assert (len(model.label), list(model.label), 9 in model.label) == (10, list(range(10)), True)

@@ -16,11 +16,18 @@ from pyomo.core.base.var import IndexedVar
 from pyomo.core.expr import LinearExpression, MonomialTermExpression
 
 from monoopt._utils.arrays import Ints
+from monoopt.errors import InputError
 from monoopt.inspection.notation import Latex
 from monoopt.solvers.pairwise import PairwiseConstraint
 
 Parameters = ParamSpec("Parameters")
 Built = TypeVar("Built")
+
+_VALUES = " With reduce=True, what the order alone decides has no variable."
+_THRESHOLDS = (
+    " A class goes by its number, which model.number gives. Every class is at least 1, so the "
+    f"thresholds are 2 to K.{_VALUES}"
+)
 
 
 def without_garbage_collection(build: Callable[Parameters, Built]) -> Callable[Parameters, Built]:
@@ -108,6 +115,19 @@ def nested(x: "OrderedVar", steps: IndexSet) -> PairwiseConstraint:
     return PairwiseConstraint(steps, x.members, place + 1, place, formula)
 
 
+class UnknownNameError(InputError, KeyError):
+    """A row or a class that the model does not have."""
+
+    __str__ = Exception.__str__  # KeyError would put the message in quotes
+
+
+def _no_member(family: Any, index: Any, detail: str = "") -> UnknownNameError:
+    return UnknownNameError(
+        f"{family.name} has no member {index!r}. A row goes by its position from 0, which "
+        f"model.position gives from its index label.{detail}"
+    )
+
+
 class OrderedVar(IndexedVar):
     """Variables that order constraints compare, over an `IndexSet` whose first place is a row.
 
@@ -130,7 +150,10 @@ class OrderedVar(IndexedVar):
 
     def _validate_index(self, index: Any) -> Any:
         """Pyomo calls this for an index that has no variable, and looks up what it returns."""
-        return super()._validate_index(self._with_first_equal_row(index))
+        try:
+            return super()._validate_index(self._with_first_equal_row(index))
+        except KeyError:
+            raise _no_member(self, index, _THRESHOLDS if self.dim() > 1 else _VALUES) from None
 
     def _processUnhashableIndex(self, index: Any) -> Any:
         """And this for an index with a slice, such as ``d[3, :]``."""
@@ -160,6 +183,12 @@ class LazyExpression(IndexedExpression):
 
     def __contains__(self, index: Any) -> bool:
         return index in self.index_set()
+
+    def _validate_index(self, index: Any) -> Any:
+        try:
+            return super()._validate_index(index)
+        except KeyError:
+            raise _no_member(self, index) from None
 
     def _getitem_when_not_present(self, index: Any) -> Any:
         entries = [int(entry) for entry in (index if isinstance(index, tuple) else (index,))]

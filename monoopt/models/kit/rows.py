@@ -9,7 +9,7 @@ import pyomo.environ as pyo
 from monoopt.data import Classes, ClassSample, Sample
 from monoopt.errors import InputError, first_few, plain
 from monoopt.inspection import describe
-from monoopt.models.kit.components import LazyExpression
+from monoopt.models.kit.components import LazyExpression, UnknownNameError
 from monoopt.solvers.names import RowLabels
 
 _DIRECTIONS = {1: "increasing", -1: "decreasing", 0: "unconstrained"}
@@ -102,12 +102,6 @@ def reduction_note(reduced: bool, total: int, left: int) -> str:
         return "reduction: none"
     fixed = f"fixed {total - left:,} of {total:,} variables"
     return f"reduction: {fixed}, and left out their constraints"
-
-
-class UnknownNameError(InputError, KeyError):
-    """A row or a class that the model does not have."""
-
-    __str__ = Exception.__str__  # KeyError would put the message in quotes
 
 
 class Positions(Mapping[Any, int]):
