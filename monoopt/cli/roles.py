@@ -105,8 +105,11 @@ class Roles:
         return named
 
     def _by_place(self, lists: list[list[str]], option: str) -> dict[int, list[Any]]:
-        pairs = [_column_and_values(words, option) for words in lists]
-        return {self._sheet.place(name): values for name, values in pairs}
+        listed: dict[int, list[Any]] = {}
+        for name, values in (_column_and_values(words, option) for words in lists):
+            if listed.setdefault(self._sheet.place(name), values) != values:
+                raise InputError(f"{option} names {name!r} twice. List all its values at once.")
+        return listed
 
     def _without_target_and_weight(self, options: dict[int, str]) -> dict[int, str]:
         others = self.target, self.weight

@@ -155,7 +155,7 @@ def _new_states_in_words(column: "Column", cells: Cells, new: Mask) -> tuple[str
     rows = new.nonzero()[0].tolist()
     return (
         f"Column {column.name!r} {what} in {len(rows):,} row{'s' * (len(rows) > 1)}, "
-        "as it never did in training: ",
+        "which never happened in training: ",
         Rows(rows, by_position=True),
         ".",
     )

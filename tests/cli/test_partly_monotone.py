@@ -46,6 +46,13 @@ def test_a_special_code_stays_outside_the_order(run, cells, options):
     assert run("predict model.json t.csv --json")["predicted"] == [2, 0, 1] * 30
 
 
+@pytest.mark.parametrize(
+    "twice", ["--special age 0 --special AGE 99", "--order region north south --order region a b"]
+)
+def test_a_second_list_for_a_column_does_not_replace_the_first(run, table, twice):
+    assert "twice" in run(f"audit {CLASSES} --increasing age {twice}", code=2)
+
+
 def test_special_codes_need_a_direction(run, table):
     assert "no direction" in run(f"fit {CLASSES} --increasing debt --special age 0", code=2)
 
