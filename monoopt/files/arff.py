@@ -13,8 +13,7 @@ _START = re.compile(r"(?:\s*+%.*+)*+\s*@relation\b", re.IGNORECASE)
 # Commas and white space both part the words. The last choice finds a quote that is not closed.
 _WORD = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\s,'"%{}]+|['"]""")
 _SPECIAL = re.compile(r"""['"%{}]""")
-_ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|u[0-9A-Fa-f]{4}|.)")
-_CONTROLS = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
+_ESCAPE = re.compile(r"\\(?:[0-3]?[0-7]{1,2}|u[0-9A-Fa-f]{4}|[abfnrtv]|(?P<literal>.))")
 _MISSING = ("?", "<null>")
 
 # The letters of Java's SimpleDateFormat that have a match in Python. Longer runs come first.
@@ -169,7 +168,4 @@ def _unquoted(word: str) -> str:
 
 
 def _unescaped(escape: re.Match[str]) -> str:
-    code = escape[1]
-    if code[0] in "01234567":
-        return chr(int(code, 8))
-    return chr(int(code[1:], 16)) if len(code) == 5 else _CONTROLS.get(code, code)
+    return escape["literal"] or escape[0].encode().decode("unicode_escape")

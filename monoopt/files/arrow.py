@@ -35,12 +35,10 @@ class ArrowSheet(Sheet):
 
 
 def read_arrow(path: Path, options: Options) -> Sheet:
+    """A file in Arrow's own format or in Parquet."""
     with refusing_damage(path), path.open("rb") as file:
-        return ArrowSheet(pa.ipc.open_file(file).read_all(), options)
-
-
-def read_parquet(path: Path, options: Options) -> Sheet:
-    with refusing_damage(path), path.open("rb") as file:
+        if path.suffix.lower() in (".arrow", ".feather"):
+            return ArrowSheet(pa.ipc.open_file(file).read_all(), options)
         parquet = pq.ParquetFile(file)
         sheet = ArrowSheet(parquet.read(), options)
         # Parquet stores the order of categories only if they are text.

@@ -112,9 +112,9 @@ def open_sheet(path: str | PathLike[str], wanted: Sequence[str], options: Option
         sheet = read_workbook(path, wanted, options)
     elif suffix in (".parquet", ".pq", ".arrow", ".feather"):
         require("pyarrow.parquet", "parquet")
-        from monoopt.files.arrow import read_arrow, read_parquet
+        from monoopt.files.arrow import read_arrow
 
-        sheet = (read_parquet if suffix in (".parquet", ".pq") else read_arrow)(path, options)
+        sheet = read_arrow(path, options)
     else:
         mark, text = read_text(path, options)
         if suffix == ".arff" or is_arff(text):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -91,10 +92,7 @@ def _write_text(sheet: Sheet, new: dict[str, pd.Series], path: Path) -> None:
         separator = source.separator
     # With no sign of a decimal mark, semicolons tell of a spreadsheet that expects commas.
     decimal = sheet.decimal or ("," if separator == ";" else ".")
-
-    def fields(column: pd.Series) -> list[str]:
-        return csv_fields(column, separator, decimal)
-
+    fields = partial(csv_fields, separator=separator, decimal=decimal)
     if source and separator == source.separator and (rows := _rows_as_they_are(source)):
         columns = [rows]
     else:
