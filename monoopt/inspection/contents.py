@@ -7,7 +7,7 @@ import pyomo.environ as pyo
 from pyomo.core.base.block import BlockData
 
 from monoopt.errors import InputError
-from monoopt.solvers.compiler import active_members, constraint_entries, special_kinds
+from monoopt.solvers.components import active_members, constraint_entries, special_kinds
 from monoopt.solvers.implicit import ImplicitOrder
 from monoopt.solvers.pairwise import count_constraints, is_pending
 

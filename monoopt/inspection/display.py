@@ -13,12 +13,8 @@ from monoopt._utils.parameters import whole_number
 from monoopt.errors import InputError
 from monoopt.inspection.contents import check_concrete, families, sense_of, sizes, special_families
 from monoopt.inspection.notation import Latex, Text
-from monoopt.solvers.compiler import (
-    Components,
-    active_members,
-    compile_model,
-    constraint_entries,
-)
+from monoopt.solvers.compiler import compile_model
+from monoopt.solvers.components import Components, active_members, constraint_entries
 from monoopt.solvers.formulation import formulation_of, formulations
 from monoopt.solvers.implicit import ImplicitOrder
 from monoopt.solvers.names import name_at, name_of
@@ -142,7 +138,7 @@ def _header(model: Any) -> Iterator[str]:
     own = formulation_of(model)
     yield own.title if own else "Pyomo model"
     yield ", ".join([kind, *(f"{noun}: {size:,}" for noun, size in sizes(model).items())])
-    for block, formulation in formulations(model):
+    for block, formulation in formulations(model.block_data_objects(active=True)):
         if block is not model:
             yield f"block {block.name}: {formulation.title}"
         for line in [*formulation.notes, *_edits(block, formulation)]:

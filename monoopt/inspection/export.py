@@ -21,7 +21,8 @@ from monoopt.inspection.tolerances import (
     misread,
     with_ordinary_rows,
 )
-from monoopt.solvers.compiler import Components, compile_model
+from monoopt.solvers.compiler import compile_model
+from monoopt.solvers.components import Components
 from monoopt.solvers.formulation import (
     check_reductions,
     formulations,
@@ -116,7 +117,7 @@ def _save(path: Path, program: Program, columns: list[str], rows: list[str], sig
 def _program(components: Components) -> Program:
     """The whole model as arrays. As a factory built it, its optimum is whole without being told."""
     check_reductions(components)
-    blocks = formulations(components.model)
+    blocks = formulations(components.blocks)
     edited = any(found.as_built.is_edited(block, components) for block, found in blocks)
     components.expand()
     keep_scaled_variables_whole(components)

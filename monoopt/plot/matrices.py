@@ -29,7 +29,8 @@ def sparsity(model: Any, *, ax: Any = None) -> Any:
     -------
     Matplotlib axes
     """
-    from monoopt.solvers.compiler import Components, compile_rows  # loads Pyomo
+    from monoopt.solvers.compiler import compile_rows
+    from monoopt.solvers.components import Components
 
     listed = Components(model)
     matrix = compile_rows(listed, listed.constraints).matrix.tocoo()

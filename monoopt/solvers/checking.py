@@ -6,7 +6,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats, Mask
 from monoopt.errors import Advice, LimitError
-from monoopt.solvers.program import Outcome, Program, entries_of, extremes
+from monoopt.solvers.program import ConvexTerms, Outcome, Program, entries_of, entry_rows, extremes
 from monoopt.solvers.scaling import Scaled
 
 ROUNDING = 1e-13  # what arithmetic loses of a sum, relative to its terms
@@ -101,8 +101,7 @@ def _duality_gap(
     from_rows = abs(duals) @ abs(level - pressed)
 
     gradient = program.gradient(x)
-    row, column, coefficient = entries_of(matrix, duals != 0)
-    prices = duals[row] * coefficient
+    column, prices = matrix.indices, duals[entry_rows(matrix)] * matrix.data
     reduced_cost = gradient - np.bincount(column, prices, len(x))
     terms = abs(gradient) + abs(program.cost) + np.bincount(column, abs(prices), len(x))
     slope = abs(reduced_cost)
@@ -110,8 +109,9 @@ def _duality_gap(
 
     # Each variable could move downhill until its bound, or until its own square turns it back.
     room = np.where(reduced_cost > 0, x - program.lower, program.upper - x)
-    curvature = _own_curvature(program)
-    if curvature.any():
+    curvature = np.zeros(len(x))
+    if program.convex is not None:
+        curvature = _own_curvature(program.convex)
         curved = curvature > 0
         room[curved] = np.minimum(room[curved], slope[curved] / (2 * curvature[curved]))
     # A slope within the solver's accuracy is no evidence of a better answer far away.
@@ -124,13 +124,11 @@ def _duality_gap(
     return float(from_rows + from_variables), float(ROUNDING / 10 * (terms @ abs(x)))
 
 
-def _own_curvature(program: Program) -> Floats:
+def _own_curvature(convex: ConvexTerms) -> Floats:
     """For each variable, the coefficient of x^2 from the squares that hold no other variable."""
-    if program.convex is None:
-        return np.zeros(len(program.cost))
-    terms, columns, coefficients = program.convex.of_one_variable()
-    weight = np.where(program.convex.is_log[terms], 0, program.convex.weight[terms])
-    return np.bincount(columns, weight * coefficients**2, len(program.cost)).astype(float)
+    terms, columns, coefficients = convex.of_one_variable()
+    weight = np.where(convex.is_log[terms], 0, convex.weight[terms])
+    return np.bincount(columns, weight * coefficients**2, convex.matrix.shape[1]).astype(float)
 
 
 def check_resolution(program: Program, outcome: Outcome) -> None:

@@ -1,30 +1,20 @@
 """From a Pyomo model to a `Program`."""
 
-import math
 from collections.abc import Iterable
-from itertools import pairwise
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
-from pyomo.common.modeling import unique_component_name
-from pyomo.core.base.component import ActiveComponent
 from pyomo.core.expr import numeric_expr
 from pyomo.core.expr.relational_expr import InequalityExpression
 from pyomo.repn import generate_standard_repn
 from scipy.sparse import csr_array
 
-from monoopt._utils.arrays import Floats, Ints, Mask
+from monoopt._utils.arrays import Floats, Ints
 from monoopt.errors import InputError, first_few
-from monoopt.solvers.implicit import ImplicitOrder
-from monoopt.solvers.pairwise import PairwiseConstraint, listed_one_by_one
+from monoopt.solvers.components import Components, numeric_bounds
+from monoopt.solvers.pairwise import PairwiseConstraint
 from monoopt.solvers.program import ConvexTerms, Program, Rows
-
-_UNDERSTOOD = (pyo.Block, pyo.Constraint, pyo.Objective, pyo.Suffix)
-
-# All that decides a variable's range. The public properties derive from these, far more slowly.
-VARIABLE_SETTINGS = attrgetter("_lb", "_ub", "_domain", "_fixed")
 
 
 class UnsupportedModel(InputError):
@@ -34,149 +24,16 @@ class UnsupportedModel(InputError):
         super().__init__(f"{reason} Name a solver that can take it, such as ipopt or scip.")
 
 
-class Components:
-    """A model's variables, active constraints and objective, each with its number.
-
-    Implicit orders are kept apart, in ``implicit``, until `expand` lists their constraints. In
-    ``entries``, a pending `PairwiseConstraint` stands for all its members; ``constraints`` has the
-    same one by one, at the cost of making them.
-    """
-
-    def __init__(self, model: Any) -> None:
-        if not isinstance(model, pyo.Block) or not model.is_constructed():
-            raise InputError(f"Expected a concrete Pyomo model, not {type(model).__name__}.")
-        objectives = active_members(model, pyo.Objective)
-        if len(objectives) != 1:
-            raise InputError(f"The model must have one active objective, not {len(objectives)}.")
-        self.model, self.objective = model, objectives[0]
-        self.sign = 1 if self.objective.sense == pyo.minimize else -1
-        self.variables = active_members(model, pyo.Var)
-        entries = constraint_entries(model)
-        self.entries = [row for row in entries if type(row) is not ImplicitOrder]
-        self._holds_families = True  # as far as is known
-        self.implicit = [row for row in entries if type(row) is ImplicitOrder]
-        self.included: list[tuple[Any, Any]] = []  # blocks, each with the order that it stands for
-        self.column = {id(variable): place for place, variable in enumerate(self.variables)}
-
-    @property
-    def constraints(self) -> list[Any]:
-        if self._holds_families:
-            self.entries = listed_one_by_one(self.entries)
-            self._holds_families = False
-        return self.entries
-
-    def expand(self) -> None:
-        """List the constraints of the implicit orders, after the model's own."""
-        for order in self.implicit:
-            self.include(order.explicit(), in_place_of=order)
-        self.implicit = []
-
-    def include(self, block: Any, in_place_of: Any = None) -> None:
-        """List a block that is apart from the model, so that the model itself stays as it is."""
-        self.included.append((block, in_place_of))
-        self.entries += constraint_entries(block)
-        self._holds_families = True
-        for variable in active_members(block, pyo.Var):
-            self.column[id(variable)] = len(self.variables)
-            self.variables.append(variable)
-
-    def declared_constraints(self) -> list[Any]:
-        """The active constraints as they stand in the model, with unlisted ones as one entry."""
-        added = {id(row) for block, _ in self.included for row in constraint_entries(block)}
-        entries = listed_one_by_one(self.entries, keep_pending=True)
-        expanded = [order for _, order in self.included if order is not None]
-        return [row for row in entries if id(row) not in added] + self.implicit + expanded
-
-    def copy(self, integer: Mask) -> "Components":
-        """A clone of all that is listed, in which these further variables are declared integer."""
-        clones: dict[Any, Any] = {}
-        model = self.model.clone(clones)
-        for block, order in self.included:
-            model.add_component(unique_component_name(model, "explicit"), block.clone(clones))
-            if order is not None:
-                clones[id(order)].deactivate()
-        copy = Components(model)
-        for column in integer.nonzero()[0]:
-            variable = copy.variables[column]
-            variable.bounds, variable.domain = variable.bounds, pyo.Integers
-        return copy
-
-    def columns(self, variables: Iterable[Any]) -> list[int]:
-        try:
-            return [self.column[id(variable)] for variable in variables]
-        except KeyError:
-            raise InputError(
-                "The model uses a variable of another model or an inactive block."
-            ) from None
-
-
-def active_members(model: Any, kind: Any) -> list[Any]:
-    """The active parts of one kind; three times as fast as ``component_data_objects``."""
-    families = model.component_objects(kind, active=True)
-    found = {id(part): part for family in families for part in family.values() if part.active}
-    return list(found.values())
-
-
-def constraint_entries(model: Any) -> list[Any]:
-    """The active constraints, with each pending pairwise family in the place of its members."""
-    found = {}
-    for family in model.component_objects(pyo.Constraint, active=True):
-        if type(family) is PairwiseConstraint and family.pending:
-            found[id(family)] = family
-        else:
-            found.update({id(member): member for member in family.values() if member.active})
-    return list(found.values())
-
-
-def special_kinds(model: Any) -> list[Any]:
-    """The kinds of active component that constrain a model but are no algebra, such as SOS."""
-    kinds = model.collect_ctypes().difference(_UNDERSTOOD)
-    special = [kind for kind in kinds if issubclass(kind, ActiveComponent)]
-    return sorted((kind for kind in special if active_members(model, kind)), key=str)
-
-
 def compile_model(components: Components) -> Program:
     """The model as a minimisation over all its variables; a fixed one has equal bounds."""
-    if foreign := special_kinds(components.model):
+    if foreign := components.special_kinds:
         raise UnsupportedModel(f"The model holds {first_few(k.__name__ for k in foreign)}.")
-    lower, upper, integer = variable_ranges(components.variables).T
+    lower, upper, integer = components.ranges.T
     objective = _Objective(components)
     objective.add(components.objective.expr, components.sign)
     cost, offset, convex = objective.finish()
     rows = compile_rows(components, components.entries)
     return Program(cost, offset, convex, rows, lower.copy(), upper.copy(), integer == 1)
-
-
-def variable_ranges(variables: list[Any]) -> Floats:
-    """A row for each variable: its lower and upper bound, and 1 if it is an integer.
-
-    Pyomo works out bounds slowly, so a run of variables with the very same settings is read once.
-    """
-    settings = list(map(VARIABLE_SETTINGS, variables))
-    starts = [
-        place
-        for place, (before, own) in enumerate(pairwise([(None,) * 4, *settings]))
-        if own[0] is not before[0] or own[1] is not before[1] or own[2] is not before[2]
-        or own[3] or before[3]
-    ]  # fmt: skip
-    ranges = np.array([_range(variables[start]) for start in starts], dtype=float)
-    return ranges.reshape(-1, 3).repeat(np.diff([*starts, len(variables)]), axis=0)
-
-
-def _range(variable: Any) -> tuple[Any, Any, bool]:
-    if not (variable.is_continuous() or variable.is_integer()):
-        raise InputError(f"The domain of {variable.name} is no range of reals or of integers.")
-    lower, upper = _fixed_bounds(variable) if variable.fixed else variable.bounds
-    return *_limits(variable, lower, upper), variable.is_integer()
-
-
-def _fixed_bounds(variable: Any) -> tuple[float, float]:
-    """Equal bounds, or crossed ones if the variable is fixed outside its own."""
-    value, (lower, upper) = variable.value, variable.bounds
-    if value is None:
-        raise InputError(f"{variable.name} is fixed, but has no value.")
-    within = (lower is None or lower - 1e-9 <= value) and (upper is None or value <= upper + 1e-9)
-    return (value, value) if within else (np.inf, -np.inf)
 
 
 def compile_rows(components: Components, constraints: list[Any]) -> Rows:
@@ -203,19 +60,11 @@ def compile_rows(components: Components, constraints: list[Any]) -> Rows:
         lower, body, upper = constraint.to_bounded_expression(evaluate_bounds=True)
         if not forms.append_linear(body):
             raise UnsupportedModel(f"The constraint {constraint.name} is not linear.")
-        lower, upper = _limits(constraint, lower, upper)
+        lower, upper = numeric_bounds(constraint, lower, upper)
         lowers.append(lower)
         uppers.append(upper)
     constants = np.array(forms.constants, dtype=float)
     return Rows(forms.matrix(), np.array(lowers) - constants, np.array(uppers) - constants)
-
-
-def _limits(member: Any, lower: float | None, upper: float | None) -> tuple[float, float]:
-    """The bounds of a variable or a constraint, with infinity for None."""
-    lower, upper = -np.inf if lower is None else lower, np.inf if upper is None else upper
-    if math.isnan(lower) or math.isnan(upper):
-        raise InputError(f"A bound of {member.name} is NaN.")
-    return lower, upper
 
 
 def _check_finite(coefficients: Floats, constant: float) -> None:
@@ -316,10 +165,8 @@ class _Objective:
         _check_finite(cost, rest.constant)
         if not self.weights:
             return cost, float(rest.constant), None
-        constants, weights = (
-            np.array(self.arguments.constants, float),
-            np.array(self.weights, float),
-        )
+        constants = np.array(self.arguments.constants, dtype=float)
+        weights = np.array(self.weights, dtype=float)
         _check_finite(weights, 0)
         convex = ConvexTerms(self.arguments.matrix(), constants, weights, np.array(self.is_log))
         return cost, float(rest.constant), convex

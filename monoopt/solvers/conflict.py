@@ -11,7 +11,8 @@ from pyomo.core.expr import identify_variables
 from monoopt._utils.arrays import Ints, Mask
 from monoopt.errors import InfeasibleError, MonooptError
 from monoopt.solvers.backends import backend_for
-from monoopt.solvers.compiler import Components, compile_rows
+from monoopt.solvers.compiler import compile_rows
+from monoopt.solvers.components import Components
 from monoopt.solvers.formulation import built_by_factory
 from monoopt.solvers.lagrangian.implicit import solve_implicit
 from monoopt.solvers.linear import infeasibility_proof

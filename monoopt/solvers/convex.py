@@ -40,7 +40,7 @@ def solve_convex(
 
 
 def _solve_in(scaled: Scaled, request: Request, backend: Backend, by_tangents: bool) -> Outcome:
-    request.log(str(scaled))
+    request.log(scaled)
     if not by_tangents and (outcome := _directly(scaled, request, backend)) is not None:
         return outcome
     return scaled.restore(tangents.minimise(scaled.program, request, backend))

@@ -11,7 +11,8 @@ from pyomo.common.gc_manager import PauseGC
 from monoopt.errors import InfeasibleError
 from monoopt.solvers.backends import backend_for, choose_solver
 from monoopt.solvers.backends.pyomo_solver import PyomoSolver
-from monoopt.solvers.compiler import Components, UnsupportedModel, compile_model
+from monoopt.solvers.compiler import UnsupportedModel, compile_model
+from monoopt.solvers.components import Components
 from monoopt.solvers.conflict import ConflictError, ConflictSearch
 from monoopt.solvers.formulation import (
     check_reductions,

@@ -9,12 +9,11 @@ import pyomo.environ as pyo
 from pyomo.core.expr.numeric_expr import SumExpression
 from pyomo.core.expr.numvalue import native_types
 
-from monoopt.solvers.compiler import (
+from monoopt.solvers.components import (
     VARIABLE_SETTINGS,
     Components,
     active_members,
     constraint_entries,
-    special_kinds,
 )
 from monoopt.solvers.pairwise import PairwiseConstraint, listed_one_by_one
 
@@ -53,7 +52,7 @@ class AsBuilt:
             not self._keeps_objective(block, whole.objective)
             or not _same(self.contents, self._contents())
             or any(family.is_rewritten() for family in self._pairwise)
-            or bool(special_kinds(whole.model))  # their bearing on a block is not looked into
+            or bool(whole.special_kinds)  # their bearing on a block is not looked into
         )
 
     def has_changed(self, family: Any) -> bool:

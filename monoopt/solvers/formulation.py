@@ -1,6 +1,6 @@
 """What a model factory tells `solve` about its model, which may be a block of a larger one."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,7 @@ import pyomo.environ as pyo
 
 from monoopt._utils.arrays import Floats, Mask
 from monoopt.errors import InputError
-from monoopt.solvers.compiler import Components, variable_ranges
+from monoopt.solvers.components import Components
 from monoopt.solvers.edits import AsBuilt
 
 
@@ -68,15 +68,14 @@ def formulation_of(block: Any) -> Formulation | None:
     return found if isinstance(found, Formulation) else None
 
 
-def formulations(model: Any) -> list[tuple[Any, Formulation]]:
-    """Each active block that a factory built, the model itself included, with its formulation."""
-    blocks = model.block_data_objects(active=True)
+def formulations(blocks: Iterable[Any]) -> list[tuple[Any, Formulation]]:
+    """Those of the blocks that a factory built, each with its formulation."""
     return [(block, found) for block in blocks if (found := formulation_of(block))]
 
 
 def check_reductions(components: Components) -> None:
     """Refuse a model in which an edit may have made a reduction wrong."""
-    for block, formulation in formulations(components.model):
+    for block, formulation in formulations(components.blocks):
         if formulation.reduced and formulation.as_built.is_edited(block, components):
             which = "This model" if block is components.model else f"The block {block.name}"
             raise InputError(
@@ -88,16 +87,16 @@ def check_reductions(components: Components) -> None:
 
 def integer_columns(components: Components) -> Mask:
     """The variables that must end as whole numbers, declared so or not."""
-    integer = variable_ranges(components.variables)[:, 2] == 1
-    columns = components.columns(_integral_variables(components.model))
-    integer[columns] |= scaling_factors(components)[columns] == 1
+    integer = components.ranges[:, 2] == 1
+    if columns := _integral_columns(components):
+        integer[columns] |= scaling_factors(components)[columns] == 1
     return integer
 
 
 def built_by_factory(components: Components) -> Mask:
     """For each listed constraint, whether it is a factory's own and not the user's."""
     constraints = components.constraints  # first, so that no family is pending below
-    built = [found.as_built for _, found in formulations(components.model)]
+    built = [found.as_built for _, found in formulations(components.blocks)]
     own = {id(row) for as_built in built for row in as_built.constraints}
     users = {id(row) for row in components.declared_constraints()} - own
     return np.array([id(row) not in users for row in constraints], dtype=bool)
@@ -106,7 +105,7 @@ def built_by_factory(components: Components) -> Mask:
 def scaling_factors(components: Components) -> Floats:
     """What Pyomo's transformation ``core.scale_model`` multiplied each variable by, else 1."""
     factors = np.ones(len(components.variables))
-    for block in components.model.block_data_objects(active=True):
+    for block in components.blocks:
         for member, factor in vars(block).get("component_scaling_factor_map", {}).items():
             if member.ctype is pyo.Var:
                 factors[components.columns([member])] *= factor
@@ -121,13 +120,13 @@ def keep_scaled_variables_whole(components: Components) -> None:
     ties = pyo.ConcreteModel()
     ties.unscaled = pyo.VarList(domain=pyo.Integers)
     ties.whole = pyo.ConstraintList()
-    for column in components.columns(_integral_variables(components.model)):
+    for column in _integral_columns(components):
         if (factor := float(factors[column])) != 1:
             ties.whole.add(components.variables[column] == factor * ties.unscaled.add())
     components.include(ties)
 
 
-def _integral_variables(model: Any) -> list[Any]:
-    families = [family for _, found in formulations(model) for family in found.integral]
+def _integral_columns(components: Components) -> list[int]:
+    families = [family for _, found in formulations(components.blocks) for family in found.integral]
     kept = [family for family in families if family.parent_block() is not None]
-    return [variable for family in kept for variable in family.values()]
+    return components.columns(variable for family in kept for variable in family.values())

@@ -97,7 +97,7 @@ def _run(node: Program, request: Request, backend: Backend) -> Outcome:
     if not backend.takes_integers or (node.lower == node.upper)[node.integer].all():
         return solve_linear(node.relaxed(), request, backend.fresh())
     scaled = Scaled(node)
-    request.log(str(scaled))
+    request.log(scaled)
     try:
         return scaled.restore(backend.fresh().run(scaled.program, request))
     except TimeLimitError:

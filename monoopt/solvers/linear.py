@@ -32,7 +32,7 @@ def solve_linear(
     `UnboundedError` are raised only on proof.
     """
     scaled = Scaled(program)
-    request.log(str(scaled))
+    request.log(scaled)
     try:
         answers = _attempts(scaled.program, request, backend, may_lack_optimum=True)
         return _best(answers, scaled, request, tolerance or backend.tolerance, enough)

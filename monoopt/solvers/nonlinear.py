@@ -11,7 +11,7 @@ from pyomo.core.expr.numeric_expr import SumExpression
 from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt.errors import InfeasibleError, SolverError, TimeLimitError
 from monoopt.solvers.backends.pyomo_solver import PyomoSolver
-from monoopt.solvers.compiler import Components
+from monoopt.solvers.components import Components
 from monoopt.solvers.integer import WHOLE
 from monoopt.solvers.names import name_of
 from monoopt.solvers.program import Outcome

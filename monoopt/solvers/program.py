@@ -18,12 +18,13 @@ class Rows(NamedTuple):
 
     @classmethod
     def stack(cls, parts: Sequence["Rows"]) -> "Rows":
+        """One part below the other. A narrower part has zeros in the columns that it lacks."""
         matrices, lower, upper = zip(*parts, strict=True)
         # SciPy's vstack takes several times as long on the small programs of a loop.
         lengths = np.concatenate([[0], *(np.diff(matrix.indptr) for matrix in matrices)])
         data = np.concatenate([matrix.data for matrix in matrices])
         columns = np.concatenate([matrix.indices for matrix in matrices])
-        shape = len(lengths) - 1, matrices[0].shape[1]
+        shape = len(lengths) - 1, max(matrix.shape[1] for matrix in matrices)
         matrix = csr_array((data, columns, lengths.cumsum(dtype=columns.dtype)), shape)
         return cls(matrix, np.concatenate(lower), np.concatenate(upper))
 

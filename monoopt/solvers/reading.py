@@ -8,7 +8,8 @@ import pyomo.environ as pyo
 from monoopt._utils.arrays import Floats
 from monoopt.errors import InputError
 from monoopt.solvers.checking import APPROXIMATE, proved_bound
-from monoopt.solvers.compiler import Components, UnsupportedModel, compile_model
+from monoopt.solvers.compiler import UnsupportedModel, compile_model
+from monoopt.solvers.components import Components
 from monoopt.solvers.formulation import (
     check_reductions,
     integer_columns,

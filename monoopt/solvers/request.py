@@ -43,9 +43,9 @@ class Request:
             raise self.out_of_time()
         return left
 
-    def log(self, text: str) -> None:
+    def log(self, message: object) -> None:
         if self.verbose:
-            print(f"monoopt: {text}", flush=True)
+            print(f"monoopt: {message}", flush=True)
 
     def out_of_time(self) -> TimeLimitError:
         return TimeLimitError(f"{self.solver} reached the time limit before it found an answer.")

@@ -11,7 +11,7 @@ from monoopt._utils.arrays import Floats
 from monoopt.errors import InputError, MonooptError, SolverError, first_few
 from monoopt.results import Report
 from monoopt.solvers.checking import LARGEST_GAP
-from monoopt.solvers.compiler import Components
+from monoopt.solvers.components import Components
 from monoopt.solvers.formulation import Formulation, formulations, scaling_factors
 from monoopt.solvers.names import index_of
 from monoopt.solvers.pairwise import listed_one_by_one
@@ -79,7 +79,7 @@ class Solution(Report):
         self._x = outcome.x + 0.0
         self._duals = None if duals is None else sign * duals + 0.0
         self._blocks: list[_Answers] = []
-        for block, formulation in formulations(self.model):
+        for block, formulation in formulations(components.blocks):
             self._read_answers(block, formulation, components)
 
     def _read_answers(self, block: Any, formulation: Formulation, components: Components) -> None:

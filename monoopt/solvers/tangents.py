@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import block_array, csr_array
+from scipy.sparse import csr_array, hstack
 
 from monoopt._utils.arrays import Floats, Mask
 from monoopt.errors import InfeasibleError, TimeLimitError, UnboundedError
@@ -126,18 +126,15 @@ def _envelope(program: Program, terms: ConvexTerms, tangents: Tangents, centre: 
     start, end = _stretches(terms, tangents)
     centre = np.where(terms.is_log, centre.clip(0), centre)
     origin = centre[term].clip(start, end)
-    distances = csr_array((-np.ones(len(at)), (term, np.arange(len(at)))))
-    matrix = block_array([[program.rows.matrix, None], [terms.matrix, distances]], format="csr")
+    starts = term.searchsorted(np.arange(len(centre) + 1))
+    distances = csr_array((-np.ones(len(at)), np.arange(len(at)), starts), (len(centre), len(at)))
     at_centre = centre - terms.constant
+    links = Rows(hstack([terms.matrix, distances], format="csr"), at_centre, at_centre)
     return Program(
         cost=np.append(program.cost, terms.slope(term, at)),
         offset=program.offset + _highest(terms, tangents, centre).sum(),
         convex=None,
-        rows=Rows(
-            matrix,
-            np.append(program.rows.lower, at_centre),
-            np.append(program.rows.upper, at_centre),
-        ),
+        rows=Rows.stack([program.rows, links]),
         lower=np.append(program.lower, start - origin),
         upper=np.append(program.upper, end - origin),
         integer=np.append(program.integer, np.zeros(len(at), dtype=bool)),

@@ -149,7 +149,7 @@ def _groups(first: Ints, second: Ints, count: int) -> Ints:
 
 def _is_well_scaled(rows: Rows, largest: float) -> bool:
     """Whether the rows' bounds, and each variable's largest coefficient, are all near 1."""
-    bounds = np.append(rows.lower, rows.upper)
+    bounds = np.concatenate([rows.lower, rows.upper])
     bounds = bounds[np.isfinite(bounds) & (bounds != 0)]
     if not len(bounds) or not _is_within(bounds, largest).all():
         return False
@@ -159,7 +159,8 @@ def _is_well_scaled(rows: Rows, largest: float) -> bool:
 
 
 def _is_within(values: Floats, largest: float) -> Mask:
-    return (abs(values) >= 1 / COMFORTABLE) & (abs(values) <= largest)
+    sizes = abs(values)
+    return (sizes >= 1 / COMFORTABLE) & (sizes <= largest)
 
 
 def typical(values: Floats) -> float:

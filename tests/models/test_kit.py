@@ -13,7 +13,7 @@ from scipy.optimize import linprog
 
 import monoopt as mo
 from monoopt.models import kit
-from monoopt.solvers.compiler import Components
+from monoopt.solvers.components import Components
 
 X, Y = mo.datasets.table_4_2()
 FIRMS = pd.DataFrame({"cash": [1, 2, 2, 3]}, index=["ant", "bee", "cat", "dog"])

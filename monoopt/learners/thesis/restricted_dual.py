@@ -43,7 +43,8 @@ class Solver:
 
     def __init__(self, dual: RestrictedDual, solver: str) -> None:
         from monoopt.solvers.backends import backend_for, choose_solver
-        from monoopt.solvers.compiler import Components, compile_model
+        from monoopt.solvers.compiler import compile_model
+        from monoopt.solvers.components import Components
         from monoopt.solvers.request import Request
 
         self._program = compile_model(Components(dual.model()))  # its variables are q, then beta

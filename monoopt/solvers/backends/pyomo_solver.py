@@ -17,7 +17,7 @@ from monoopt.errors import InputError, MonooptError, Parameter
 from monoopt.solvers.backends.base import Backend
 from monoopt.solvers.backends.command import seconds_allowed
 from monoopt.solvers.checking import APPROXIMATE
-from monoopt.solvers.compiler import Components
+from monoopt.solvers.components import Components
 from monoopt.solvers.program import Outcome, Program
 from monoopt.solvers.request import Request, infeasible, unbounded
 

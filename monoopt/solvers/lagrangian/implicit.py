@@ -5,7 +5,7 @@ import numpy as np
 from monoopt._utils.arrays import Ints
 from monoopt._utils.progress import StatusLine
 from monoopt.solvers.checking import APPROXIMATE, broken_rows
-from monoopt.solvers.compiler import Components
+from monoopt.solvers.components import Components
 from monoopt.solvers.lagrangian.pairs import Enclosure, Pairs
 from monoopt.solvers.lagrangian.program import WIDEST_COSTS, OrderedProgram
 from monoopt.solvers.lagrangian.relaxation import relax
