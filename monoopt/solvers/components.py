@@ -134,7 +134,7 @@ def _members(families: Iterable[Any]) -> list[Any]:
 
 
 def _entries(families: Iterable[Any]) -> list[Any]:
-    found = {}
+    found: dict[int, Any] = {}
     for family in families:
         entries = [family] if is_pending(family) else _members([family])
         found.update(zip(map(id, entries), entries, strict=True))

@@ -9,6 +9,7 @@ from pyomo.core.base.constraint import ScalarConstraint
 from monoopt._utils.arrays import Ints
 from monoopt.errors import InputError
 from monoopt.order import Order
+from monoopt.solvers.names import name_of
 
 
 class ImplicitOrder(ScalarConstraint):
@@ -46,6 +47,18 @@ class ImplicitOrder(ScalarConstraint):
         """A block apart from the model, with the constraints on the model's own variables."""
         block = pyo.ConcreteModel()
         self.write_out(block)
+        return block
+
+    def between(self, places: Ints) -> Any:
+        """A block like `explicit`, with all that the order implies among some variables alone."""
+        block, implied = pyo.ConcreteModel(), pyo.Constraint(pyo.Any)
+        block.add_component(self.local_name, implied)
+        for low in places:
+            is_above = self.order.first_below(self.points[[low]])[self.points[places]] >= 0
+            is_above &= (self.thresholds[places] <= self.thresholds[low]) & (places != low)
+            for high in places[is_above]:
+                greater, lesser = self.variables[high], self.variables[low]
+                implied[f"{name_of(greater)} >= {name_of(lesser)}"] = greater >= lesser
         return block
 
     def _refuse(self, *_: Any, **__: Any) -> NoReturn:

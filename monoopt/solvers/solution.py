@@ -10,9 +10,10 @@ import pyomo.environ as pyo
 from monoopt._utils.arrays import Floats
 from monoopt.errors import InputError, MonooptError, SolverError, first_few
 from monoopt.results import Report
-from monoopt.solvers.checking import LARGEST_GAP
+from monoopt.solvers.checking import LARGEST_GAP, ROUNDING
 from monoopt.solvers.components import Components
 from monoopt.solvers.formulation import Formulation, formulations, scaling_factors
+from monoopt.solvers.implicit import ImplicitOrder
 from monoopt.solvers.names import index_of
 from monoopt.solvers.pairwise import listed_one_by_one
 from monoopt.solvers.program import Outcome, Program
@@ -209,7 +210,9 @@ class Solution(Report):
             return np.full(len(self._x), np.nan)
         if self.integer and program.convex is not None:
             return np.full(len(self._x), np.nan)
-        costs = self._sign * program.gradient(self._x) - duals @ program.rows.matrix
+        gradient, matrix = self._sign * program.gradient(self._x), program.rows.matrix
+        costs = gradient - duals @ matrix
+        costs[abs(costs) <= ROUNDING * (abs(gradient) + abs(duals) @ abs(matrix))] = 0
         return np.where(self._is_fixed, np.nan, costs) + 0.0  # a fixed one was read as a constant
 
     def _columns_of(self, variables: Any) -> tuple[list[Any], list[int]]:
@@ -224,6 +227,11 @@ class Solution(Report):
         for block, order in self._included:
             if order is constraint:
                 constraint = block.component(order.local_name)
+        if isinstance(constraint, ImplicitOrder) and constraint.active:
+            raise InputError(
+                f"{constraint.name} is an implicit order that was never listed, so it has no "
+                "duals. Build the model with implicit=False."
+            )
         members = dict(constraint.items()) if constraint.is_indexed() else {None: constraint}
         solved = {index: row for index, row in members.items() if id(row) in self._row_by_id}
         if not solved and (not constraint.is_indexed() or any(m.active for m in members.values())):

@@ -52,9 +52,36 @@ def test_an_implicit_order(solver):
 def test_an_implicit_order_too_large_to_list(monkeypatch):
     monkeypatch.setattr(conflict, "LARGEST_LISTED_ORDER", 1)
     model = pinned(firms(implicit=True))
+    assert "high, low, monotone['d[cedar,2] >= d[ash,2]']." in str(error_of(model))
+    monkeypatch.setattr(conflict, "MOST_COMPARED", 1)
     assert error_of(model).conflict == [model.high, model.low, model.monotone]
     model.low.set_value(model.label[0] <= 1)
     assert error_of(model).conflict == [model.high, model.low]
+
+
+def test_fixed_variables_of_a_large_implicit_order(monkeypatch):
+    monkeypatch.setattr(conflict, "LARGEST_LISTED_ORDER", 1)
+    model = mo.models.monotone_approximation(range(4), [0, 2, 1, 2], implicit=True)
+    model.d[0, 2].fix(1)
+    model.d[1, 3].fix(1)
+    model.d[3, 2].setub(0.5)
+    (found,) = error_of(model).conflict
+    assert str(found.expr) in ("d[0,2]  <=  d[3,2]", "d[1,3]  <=  d[3,2]")
+
+
+@pytest.mark.parametrize("implicit", [False, True])
+def test_a_conflict_names_its_block(implicit):
+    model = pyo.ConcreteModel()
+    model.part = pinned(firms(implicit=implicit))
+    assert "part.high, part.low, part.monotone[birch,ash,2]" in str(error_of(model))
+
+
+def test_constraints_that_leave_an_observed_class_no_probability(solver):
+    model = mo.models.multiclass_mle([1, 2, 3], [0, 1, 0])
+    model.harmless = pyo.Constraint(expr=model.p[0, 1] >= 0.1)
+    model.never = pyo.Constraint(expr=model.p[2, 2] <= 0)
+    error = error_of(model, solver)
+    assert "force a logarithm of zero: never, monotone[2,1,2]." in str(error)
 
 
 def test_rows_that_were_pinned_by_fixing(solver):

@@ -1,5 +1,6 @@
 """What one asks of a solve, besides the optimum."""
 
+import os
 import re
 import signal
 import subprocess
@@ -74,6 +75,12 @@ def test_sensitivity_is_by_the_names_of_rows():
     assert solution.sensitivity(model.audited).loc["audited"].tolist() == [0, 1]
     with pytest.raises(mo.InputError, match="a constraint or a variable"):
         solution.sensitivity(model.loss)
+
+
+def test_an_order_that_was_never_listed_has_no_duals():
+    model = mo.models.monotone_approximation(X, Y, implicit=True)
+    with pytest.raises(mo.InputError, match="implicit=False"):
+        mo.solve(model).sensitivity(model.monotone)
 
 
 @pytest.mark.parametrize("any_solver", ["ipopt"], indirect=True)
@@ -200,27 +207,48 @@ def test_comparing_solvers():
     assert (stopped["note"], stopped["gap"] > 0) == ("time limit", True)
 
 
-ENDLESS = """
-import sys
-import monoopt as mo
+INTEGER_PROGRAM = """
 from test_checks import market_split
+model = market_split(7, 60)
+"""
+QUADRATIC_PROGRAM = """
+import numpy as np
+from monoopt.solvers.backends import highs
+highs.LARGEST_QP = 10**6, 10**6
+X = np.random.default_rng(0).random((6000, 3))
+model = mo.models.isotonic_regression(X[:, :2], X.sum(axis=1))
+"""
+SOLVE = """
 try:
-    mo.solve(market_split(7, 60), sys.argv[1], verbose=True)
+    mo.solve(model, sys.argv[1], verbose=True)
 except KeyboardInterrupt:
     sys.exit(42)
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
-def test_ctrl_c_ends_a_solve(integer_solver, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", ":".join(sys.path))
-    command = [sys.executable, "-c", ENDLESS, integer_solver]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+def exit_code_after_ctrl_c(build, solver, once_the_log_says):
+    command = [sys.executable, "-c", "import sys, monoopt as mo" + build + SOLVE, solver]
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         try:
-            next(line for line in process.stdout if "solving the integer program" in line)
+            next(line for line in process.stdout if once_the_log_says in line)
             time.sleep(0.5)
             process.send_signal(signal.SIGINT)
             process.communicate(timeout=60)
         finally:
             process.kill()
-    assert process.returncode == 42
+    return process.returncode
+
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it sends a POSIX signal")
+
+
+@posix_only
+def test_ctrl_c_ends_an_integer_program(integer_solver):
+    assert exit_code_after_ctrl_c(INTEGER_PROGRAM, integer_solver, "the integer program") == 42
+
+
+@posix_only
+@pytest.mark.parametrize("any_solver", ["highs", "ipopt"], indirect=True)
+def test_ctrl_c_ends_a_quadratic_program(any_solver):
+    assert exit_code_after_ctrl_c(QUADRATIC_PROGRAM, any_solver, "scaling") == 42
