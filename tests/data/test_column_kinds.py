@@ -2,6 +2,7 @@
 
 import functools
 import pickle
+import re
 import warnings
 
 import numpy as np
@@ -156,3 +157,17 @@ def test_to_the_functions_a_code_is_a_group_of_its_own(function):
 def test_a_code_typed_as_text_is_the_value_that_it_spells(column, code):
     directions = mo.column(1, special=["refused", code])
     assert mo.audit(pd.Series(column), [1, 0, 1], directions=directions).violating_pairs == 0
+
+
+@pytest.mark.parametrize("name", ESTIMATORS)
+def test_a_model_keeps_nothing_of_a_row_without_weight(name, tmp_path):
+    X, y = applicants(120, 8)
+    X.loc[0, ["income", "debt", "age", "region"]] = [7654321, -7654321, 7654321, "secret"]
+    y[0], weights = 7654321, np.arange(120) > 0
+    model = estimator_class(name)(directions=DIRECTIONS).fit(X, y, weights)
+    mo.save(model, tmp_path / "model.json")
+    saved = (tmp_path / "model.json").read_text()
+    assert "secret" not in saved
+    assert not re.search(r"(?<![\w.])7654321", saved)
+    traces = b"secret", np.int64(7654321).tobytes(), np.float64(7654321).tobytes()
+    assert not any(trace in pickle.dumps(model) for trace in traces)
