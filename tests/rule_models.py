@@ -1,6 +1,7 @@
 """A small table with every kind of column and awkward names, and the rule models fitted to it."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -58,3 +59,10 @@ def fitted(name):
 
 def scores(model, X):
     return model.rules_.scores(model.schema_.read(X))
+
+
+def old_model():
+    """A model that monoopt 0.1 saved, and its table."""
+    folder = Path(__file__).parent / "saved" / "mixed"
+    X = pd.read_csv(folder / "houses.csv", parse_dates=["sold"])
+    return mo.load(folder / "MonotoneRuleClassifier.json"), X

@@ -84,9 +84,7 @@ class LPRulesClassifier(RuleClassifier):
         mean of the other points of each side. A pickle keeps these models; `save` does not.
         """
         check_is_fitted(self)
-        threshold = self._classes.code(at_least)
-        if threshold == 0:
-            raise InputError(f"Every row is at least {at_least!r}; name one of the higher classes.")
+        threshold = self._threshold(at_least)
         if not hasattr(self, "_duals"):
             raise InputError("A loaded model holds only its rules. Fit it again to see its LPs.")
         return self._duals[threshold - 1].model()

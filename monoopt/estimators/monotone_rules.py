@@ -10,6 +10,7 @@ from monoopt._utils.arrays import Array, Floats
 from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import between, whole_number
 from monoopt.data import Cells, ClassSample, Directions, Sample, ValueSample
+from monoopt.decisions import goals
 from monoopt.errors import InputError, Parameter, first_few
 from monoopt.estimators.base import MonotoneRegressor
 from monoopt.estimators.rule_models import RuleClassifier, RuleModel
@@ -174,3 +175,10 @@ class MonotoneRuleRegressor(_AdditiveRules, MonotoneRegressor):
     def _predict(self, cells: list[Cells]) -> Floats:
         scores = self.rules_.scores(cells)[:, 0]
         return np.exp(scores) if self.rules_.link == "log" else scores
+
+    def _goal(self, outcome: Any, sign: int) -> goals.Goal:
+        is_log = self.rules_.link == "log"
+        name = "at_least" if sign > 0 else "at_most"
+        value = between(name, outcome, 0 if is_log else -np.inf, np.inf)
+        requirement = goals.Requirement(range(1, 2), float(np.log(value)) if is_log else value)
+        return goals.Goal(self.rules_.target, outcome, sign, goals.Ways([[requirement]], 1), value)

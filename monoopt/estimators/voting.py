@@ -13,6 +13,9 @@ class VotingRuleClassifier(RuleClassifier):
     def _predict(self, cells: list[Cells]) -> Ints:
         return highest_vote(self.rules_.scores(cells))
 
+    def _cutoff(self) -> None:
+        return None
+
 
 def highest_vote(scores: Floats) -> Ints:
     """The class with the greatest sum (5.21) of the scores up to it; ties go to the higher.

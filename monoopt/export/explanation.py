@@ -1,5 +1,7 @@
 """A table of the parts of one row's scores, which prints whole."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -41,5 +43,5 @@ class Explanation(pd.DataFrame):
         return self.to_html(escape=True, classes="tex2jax_ignore mathjax_ignore")
 
 
-def _amount(number: float) -> str:
+def _amount(number: Any) -> str:
     return short(number, sign=True) if number else "."

@@ -29,7 +29,8 @@ def listing(rules: RuleSet, most_lines: float = np.inf, width: int = 100) -> Lis
 
     The rules of a vote are all listed as sentences, since each is a statement about the data.
     """
-    tables, other_rules = scorecard(rules) if rules.link else ([], list(rules.parts))
+    tables, interactions = scorecard(rules) if rules.link else ([], [])
+    other_rules = interactions if rules.link else rules.parts
     sentences = [[f"{sentence(rules, rule)}  [{_figures(rules, rule)}]"] for rule in other_rules]
     opening, blocks = [], []
     if rules.link and len(rules.intercepts):
@@ -147,7 +148,7 @@ def _height(blocks: list[list[str]], width: int) -> int:
 def _fitting(blocks: list[list[str]], room: float, width: int) -> list[list[str]]:
     """The first blocks that fit in so many lines, and at least one."""
     filled = np.cumsum([_height([block], width) for block in blocks])
-    return blocks[: max(1, np.count_nonzero(filled <= room))]
+    return blocks[: max(1, int((filled <= room).sum()))]
 
 
 def _figures(rules: RuleSet, part: Rule | Ramp) -> str:

@@ -136,6 +136,16 @@ def value_text(value: Any, column: Column) -> str:
     return repr(text) if unclear or text.startswith("not ") else text
 
 
+def cell_text(column: Column, cells: Cells, row: int) -> str:
+    """A cell as the user would write it, with all its digits."""
+    if cells.missing[row]:
+        code = 0 if cells.special is None else cells.special[row]
+        return str(column.special[code - 1]) if code else "missing"
+    if column.kind == "number" and column.categories is None:
+        return str(cells.values[row]).removesuffix(".0")
+    return spelled(cells.values[row], column)
+
+
 def spelled(value: Any, column: Column) -> str:
     """A cell's value as the user would write it."""
     if column.categories is not None:

@@ -1,6 +1,7 @@
 """The parts of a rule model. They hold the user's own values, so a rule does what it says."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -78,6 +79,11 @@ class Rule:
     def columns(self) -> list[int]:
         """The positions of the columns that the rule tests."""
         return sorted({condition.column for condition in self.conditions})
+
+    def passes(self, column: int, cells: Cells) -> Mask:
+        """Which cells pass the rule's test of one of its columns."""
+        tests = (test.holds(cells) for test in self.conditions if test.column == column)
+        return reduce(np.logical_and, tests)
 
     def covers(self, cells: list[Cells]) -> Mask:
         covered = np.ones(len(cells[0].values), dtype=bool)

@@ -10,8 +10,8 @@ from monoopt._utils.arrays import Floats, Ints
 from monoopt._utils.parameters import whole_number
 from monoopt.auditing.tables import Audit, audit_of
 from monoopt.data import ClassSample
-from monoopt.export.report.page import cell_text, render
-from monoopt.export.text import name_of
+from monoopt.export.report.page import render
+from monoopt.export.text import cell_text, name_of
 from monoopt.results import Relabelling
 
 MOST_MOVES = 10  # kinds of change that are counted one by one

@@ -9,8 +9,8 @@ from scipy.special import expit
 from monoopt._utils.arrays import Floats
 from monoopt.data import Cells, Classes, Column, Schema
 from monoopt.data.axis import Axis
-from monoopt.export.report.page import cell_text, render
-from monoopt.export.text import name_of
+from monoopt.export.report.page import render
+from monoopt.export.text import cell_text, name_of
 from monoopt.rules import RuleSet
 
 BACKGROUND_ROWS = 200  # made-up rows over which a prediction is averaged

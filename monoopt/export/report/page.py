@@ -8,8 +8,6 @@ from typing import Any
 import jinja2
 
 from monoopt._utils.atomic import replacing
-from monoopt.data import Cells, Column
-from monoopt.export.text import spelled
 
 MAX_BYTES = 2_000_000
 LONGEST_TEXT = 80  # characters of a name or a value
@@ -33,16 +31,6 @@ def deliver(page: str, path: str | PathLike[str] | None) -> str:
         with replacing(path) as scratch:
             scratch.write_text(page, encoding="utf-8")
     return page
-
-
-def cell_text(column: Column, cells: Cells, row: int) -> str:
-    """A cell as the user would write it, with all its digits."""
-    if cells.missing[row]:
-        code = 0 if cells.special is None else cells.special[row]
-        return str(column.special[code - 1]) if code else "missing"
-    if column.kind == "number" and column.categories is None:
-        return str(cells.values[row]).removesuffix(".0")
-    return spelled(cells.values[row], column)
 
 
 def _short(value: Any) -> str:

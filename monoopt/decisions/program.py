@@ -1,0 +1,175 @@
+"""The least change to a row that reaches a goal, as an integer program."""
+
+from collections.abc import Hashable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyomo.environ as pyo
+
+from monoopt.data import Cells, Column
+from monoopt.decisions.goals import Goal, Requirement
+from monoopt.decisions.moves import Moves, useful_moves
+from monoopt.errors import plain
+from monoopt.export.text import spelled
+from monoopt.models import kit
+from monoopt.rules import RuleSet
+
+STRICTLY = 1e-6  # of the largest weight: by so much a score must be under a level to count as less
+
+
+class Question(NamedTuple):
+    """A row's ``cells``, the positions of its ``mutable`` columns, and the goal."""
+
+    rules: RuleSet
+    cells: list[Cells]
+    mutable: list[int]
+    goal: Goal
+
+
+def key_of(column: Column) -> Hashable:
+    """A column's index in the program. Pyomo would take a tuple for several indices."""
+    return column.name if isinstance(column.name, str | int) else str(column.name)
+
+
+def _value_key(column: Column, value: Any) -> Hashable:
+    own = plain(value) if column.categories is None else column.categories[value]
+    return own if isinstance(own, str | int | float) else spelled(value, column)
+
+
+@kit.without_garbage_collection
+def least_change(question: Question) -> tuple[pyo.ConcreteModel, dict[int, Moves]]:
+    """The program, and the moves of each column in the order of ``model.move``.
+
+    min   sum of cost[j, v] move[j, v]
+    s.t.  each column j moves to at most one value v
+          holds[r] says whether the moved row passes all the tests of rule r
+          score[k] = its present value + what the ramps and the rules gain
+          the scores meet the goal
+    """
+    rules, cells, mutable, goal = question
+    columns = {j: rules.schema.columns[j] for j in mutable}
+    moves = {j: useful_moves(rules, j, cells[j], goal.sign) for j in mutable if columns[j].used}
+    values: dict[Hashable, list[Hashable]] = {key_of(column): [] for column in columns.values()}
+    for j in moves:
+        values[key_of(columns[j])] = [_value_key(columns[j], value) for value in moves[j].values]
+
+    model = pyo.ConcreteModel("counterfactual")
+    model.COLUMNS = pyo.Set(initialize=list(values))
+    model.MOVES = pyo.Set(dimen=2, initialize=[(j, v) for j in values for v in values[j]])
+    model.move = pyo.Var(model.MOVES, within=pyo.Binary)
+    chosen = {j: [model.move[key_of(c), v] for v in values[key_of(c)]] for j, c in columns.items()}
+    position = {key_of(column): j for j, column in columns.items()}
+
+    @model.Expression(model.COLUMNS)
+    def changed(m: Any, j: Hashable) -> Any:
+        return sum(chosen[position[j]])
+
+    @model.Expression(model.COLUMNS)
+    def cost(m: Any, j: Hashable) -> Any:
+        return _dot(moves[position[j]].costs, chosen[position[j]]) if values[j] else 0
+
+    model.distance = pyo.Objective(expr=sum(model.cost.values()))
+
+    @model.Constraint(model.COLUMNS)
+    def one_value(m: Any, j: Hashable) -> Any:
+        return m.changed[j] <= 1 if len(values[j]) > 1 else pyo.Constraint.Skip
+
+    tests = _open_tests(question, moves, chosen)
+    _add_rules(model, question, tests)
+    _add_scores(model, question, moves, chosen)
+    _add_goal(model, question, moves)
+    return model, moves
+
+
+def _dot(coefficients: Any, variables: list[Any]) -> Any:
+    pairs = zip(coefficients.tolist(), variables, strict=True)
+    return sum(coefficient * variable for coefficient, variable in pairs if coefficient)
+
+
+def _open_tests(
+    question: Question, moves: dict[int, Moves], chosen: dict[int, list[Any]]
+) -> dict[int, dict[Hashable, Any]]:
+    """For each rule that the moves can switch, by column, 1 if the moved row passes and else 0."""
+    rules, cells = question.rules, question.cells
+    tests: dict[int, dict[Hashable, Any]] = {}
+    for r, rule in enumerate(rules):
+        passes = {}
+        for j in rule.columns:
+            now = int(rule.passes(j, cells[j])[0])
+            if j in moves and (switch := moves[j].passes[r] - now).any():
+                passes[key_of(rules.schema.columns[j])] = now + _dot(switch, chosen[j])
+            elif not now:
+                break
+        else:
+            if passes:
+                tests[r] = passes
+    return tests
+
+
+def _add_rules(model: Any, question: Question, tests: dict[int, dict[Hashable, Any]]) -> None:
+    """A rule that helps needs only a ceiling on ``holds``, and one that hinders only a floor."""
+    helps = {r: question.goal.sign * question.rules[r].vote > 0 for r in tests}
+    model.RULES = pyo.Set(initialize=list(tests))
+    model.TESTS = pyo.Set(dimen=2, initialize=[(r, j) for r in tests if helps[r] for j in tests[r]])
+    model.holds = pyo.Var(model.RULES, bounds=(0, 1))
+
+    @model.Constraint(model.TESTS)
+    def only_if_passed(m: Any, r: int, j: Hashable) -> Any:
+        return m.holds[r] <= tests[r][j]
+
+    @model.Constraint(model.RULES)
+    def if_all_passed(m: Any, r: int) -> Any:
+        failed = sum(1 - passes for passes in tests[r].values())
+        return pyo.Constraint.Skip if helps[r] else m.holds[r] >= 1 - failed
+
+
+def _add_scores(
+    model: Any, question: Question, moves: dict[int, Moves], chosen: dict[int, list[Any]]
+) -> None:
+    rules, cells = question.rules, question.cells
+    now = rules.scores(cells)[0].tolist()
+    ramps = sum(_dot(moves[j].added, chosen[j]) for j in moves)
+    gains = {
+        r: rules[r].vote * (model.holds[r] - int(rules[r].covers(cells)[0])) for r in model.RULES
+    }
+    model.SCORES = pyo.Set(initialize=range(1, len(now) + 1))
+
+    @model.Expression(model.SCORES)
+    def score(m: Any, k: int) -> Any:
+        return now[k - 1] + ramps + sum(gains[r] for r in gains if rules[r].threshold in (None, k))
+
+
+def _add_goal(model: Any, question: Question, moves: dict[int, Moves]) -> None:
+    """Where there is a choice of ways, ``way[w]`` is 1 for those that are taken."""
+    rules, sign, (options, needed) = question.rules, question.goal.sign, question.goal.ways
+    margin = 0 if sign > 0 else STRICTLY * max((part.weight for part in rules.parts), default=1)
+    has_choice = needed < len(options)
+    model.WAYS = pyo.Set(initialize=range(len(options)))
+    model.REQUIREMENTS = pyo.Set(
+        dimen=2, initialize=[(w, n) for w in model.WAYS for n in range(len(options[w]))]
+    )
+    if has_choice:
+        model.way = pyo.Var(model.WAYS, within=pyo.Binary)
+        model.enough_ways = pyo.Constraint(expr=sum(model.way.values()) >= needed)
+    worst = _worst_scores(question, list(model.RULES), moves)
+
+    def surplus(scores: Any, requirement: Requirement) -> Any:
+        return sign * (sum(scores[k] for k in requirement.thresholds) - requirement.level) - margin
+
+    @model.Constraint(model.REQUIREMENTS)
+    def goal(m: Any, w: int, n: int) -> Any:
+        waived = surplus(worst, options[w][n]) * (1 - m.way[w]) if has_choice else 0
+        return surplus(m.score, options[w][n]) >= waived
+
+
+def _worst_scores(
+    question: Question, open_rules: list[int], moves: dict[int, Moves]
+) -> dict[int, float]:
+    """For each score, a value than which no moves can take it further from the goal."""
+    rules, cells, sign = question.rules, question.cells, question.goal.sign
+    worst = sign * rules.scores(cells)[0]
+    worst += sum((sign * column.added).min(initial=0) for column in moves.values())
+    for rule in (rules[r] for r in open_rules):
+        scores = np.s_[:] if rule.threshold is None else rule.threshold - 1
+        worst[scores] += min(sign * rule.vote, 0) - sign * rule.added(cells)[0]
+    return dict(enumerate((sign * worst).tolist(), start=1))

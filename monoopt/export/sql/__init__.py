@@ -1,0 +1,5 @@
+"""A rule model as one SELECT statement."""
+
+from monoopt.export.sql.query import Scoring, select
+
+__all__ = ["Scoring", "select"]
