@@ -32,8 +32,8 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"monoopt {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for add_command in _relabel, _audit, _directions, _fit, _predict, _formulate, _solvers:
-        add_command(commands)
+    for add in _relabel, _audit, _directions, _fit, _predict, _export, _formulate, _solvers:
+        add(commands)
     return parser
 
 
@@ -43,7 +43,7 @@ def _command(
     parser: argparse.ArgumentParser = commands.add_parser(
         name,
         help=summary,
-        description=f"{summary.capitalize()}.",
+        description=f"{summary[0].upper()}{summary[1:]}.",
         epilog=_examples(*(f"{name} {example}".strip() for example in examples)),
         formatter_class=argparse.RawDescriptionHelpFormatter,
         usage=f"%(prog)s {usage}",
@@ -145,16 +145,54 @@ def _fit(commands: Any) -> None:
 def _predict(commands: Any) -> None:
     summary, example = "predict new rows with a saved model", "model.json new.csv -o out.csv"
     parser = _command(commands, "predict", summary, example, usage="MODEL FILE [options]")
-    parser.add_argument("model", type=Path, metavar="MODEL", help="a model saved by monoopt fit")
+    options.add_saved_model(parser)
     parser.add_argument("file", type=Path, metavar="FILE", help=options.FILE)
     options.add_output(parser, f"{_OUTPUT} (default: print the predictions)")
     options.add_id(parser)
     parser.add_argument(
         "--probabilities", action="store_true", help="add the probability of each class"
     )
-    options.add_cutoff(parser)
-    options.add_unknown(parser)
+    group = parser.add_argument_group("reasons")
+    group.add_argument(
+        "--reasons",
+        type=options.at_least(1),
+        metavar="N",
+        help="add the N columns that lower each row's score most",
+    )
+    group.add_argument(
+        "--raising", action="store_true", help="those that raise it most instead, as suits a risk"
+    )
+    group.add_argument(
+        "--reference",
+        type=Path,
+        metavar="FILE",
+        help="a table of one row to compare with (default: the typical training row)",
+    )
     options.add_reading(parser)
+
+
+def _export(commands: Any) -> None:
+    summary = "write a saved model of rules as a SQL query"
+    example = "model.json --table applicants --keep id -o model.sql"
+    parser = _command(commands, "export", summary, example, usage="MODEL --table NAME [options]")
+    options.add_saved_model(parser)
+    options.add_output(parser, "write the query as a .sql file (default: print it)")
+    parser.add_argument("--table", required=True, metavar="NAME", help="the table or view to score")
+    parser.add_argument("--schema", metavar="NAME", help="the schema that holds the table")
+    parser.add_argument(
+        "--keep",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="COL",
+        help="columns to pass on, such as a key",
+    )
+    parser.add_argument(
+        "--dialect",
+        choices=["standard", "sqlite"],
+        default="standard",
+        help="matters only for a model that uses dates (default: standard)",
+    )
 
 
 def _formulate(commands: Any) -> None:

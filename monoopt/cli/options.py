@@ -84,6 +84,12 @@ def add_report(parser: argparse.ArgumentParser, content: str) -> None:
     )
 
 
+def add_saved_model(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, metavar="MODEL", help="a model saved by monoopt fit")
+    add_cutoff(parser)
+    add_unknown(parser)
+
+
 def add_id(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--id", metavar="COL", help="the column whose values name the rows")
 

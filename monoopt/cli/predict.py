@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-import monoopt as mo
+from monoopt.cli.saved import load_model, needs_rules
 from monoopt.cli.source import Quantity, WithCodes, open_file, read_ids, read_lines
 from monoopt.cli.terminal import Answer, aligned, working
 from monoopt.data import Column, Schema
@@ -19,19 +19,18 @@ from monoopt.files.writing import csv_fields, table_writer
 
 
 def run(arguments: Namespace) -> Answer:
-    model = mo.load(arguments.model)
+    model = load_model(arguments)
     if arguments.probabilities and not hasattr(model, "predict_proba"):
         raise InputError(f"A {type(model).__name__} gives no --probabilities.")
-    if arguments.unknown:
-        model.unknown = arguments.unknown
-    if arguments.alpha is not None:
-        if not isinstance(model, mo.MonotoneRuleClassifier):
-            raise InputError(f"--alpha cannot change a {type(model).__name__} once it is fitted.")
-        model.alpha = arguments.alpha
+    if arguments.reasons:
+        needs_rules(model, "--reasons")
+    elif arguments.raising or arguments.reference:
+        raise InputError("--raising and --reference have a meaning only with --reasons N.")
+    reference = _reference(arguments, model) if arguments.reference else None
     schema = model.schema_
     with working("reading"):
-        sheet = open_file(arguments, list(map(str, schema.names)) if schema.named else [])
-        sheet.sources.append(arguments.model)
+        sheet = _open(arguments, schema)
+        sheet.sources += filter(None, [arguments.model, arguments.reference])
         write = arguments.output and table_writer(sheet, arguments.output)
         X, ids = _table_for(schema, sheet), read_ids(arguments, sheet)
     with working(f"predicting {len(X):,} rows"):
@@ -39,6 +38,11 @@ def run(arguments: Namespace) -> Answer:
         if arguments.probabilities:
             of = dict(zip(model.classes_, model.predict_proba(X).T, strict=True))
             new |= {f"probability_{label}": of[label] for label in model.ordered_classes_}
+        if arguments.reasons:
+            reasons = model.reasons(
+                X, arguments.reasons, raising=arguments.raising, reference=reference
+            )
+            new |= {name: column.to_numpy() for name, column in reasons.items()}
     if write:
         return Answer({"rows": len(X)}, aligned({"rows": len(X), "written": write(new)}))
     names = {} if ids is None else {"id": ids.fillna("").to_numpy()}
@@ -48,6 +52,22 @@ def run(arguments: Namespace) -> Answer:
     header = csv_fields(pd.Series(list(columns)))
     rows = zip(*(csv_fields(pd.Series(values)) for values in columns.values()), strict=True)
     return Answer({}, "\n".join(map(",".join, [header, *rows])))
+
+
+def _open(arguments: Namespace, schema: Schema) -> Sheet:
+    return open_file(arguments, list(map(str, schema.names)) if schema.named else [])
+
+
+def _reference(arguments: Namespace, model: Any) -> pd.DataFrame:
+    """The one row of ``--reference``, tried at once so that a fault is laid to its own file."""
+    own_file = {"file": arguments.reference, "id": None}
+    try:
+        sheet = _open(Namespace(**vars(arguments) | own_file), model.schema_)
+        row = _table_for(model.schema_, sheet)
+        model.contributions(row, reference=row)
+    except InputError as error:
+        raise InputError(f"In {arguments.reference}: ", *error.parts) from None
+    return row
 
 
 def _table_for(schema: Schema, sheet: Sheet) -> pd.DataFrame:
