@@ -13,8 +13,9 @@ from monoopt._utils.arrays import Array, Floats, Ints, Mask
 class Blocks(NamedTuple):
     """Independent problems laid end to end: block b is ``points[starts[b]:starts[b + 1]]``.
 
-    A block is not empty, lists its points in increasing order and is convex: with any two points it
-    holds all that lie between them. A point may be in several blocks.
+    A block is not empty and lists its points in increasing order. It should be convex (with any two
+    points it holds all that lie between them), since a graph ignores the paths that leave it. A
+    point may be in several blocks.
     """
 
     points: Ints
@@ -30,6 +31,11 @@ class Blocks(NamedTuple):
         starts = np.zeros(len(sizes) + 1, dtype=np.int64)
         sizes.cumsum(out=starts[1:])
         return cls(points, starts)
+
+    @classmethod
+    def numbered(cls, block: Ints) -> "Blocks":
+        """All the points of an order, given each one's block: 0, 1, 2, ... without a gap."""
+        return cls.of_sizes(block.argsort(kind="stable"), np.bincount(block))
 
     @property
     def sizes(self) -> Ints:

@@ -10,6 +10,7 @@ from brute_force import is_monotone, min_max_fit, monotone_labellings, random_pr
 from tables import THESIS, expected, load
 
 import monoopt as mo
+from monoopt.algorithms import likelihood
 
 pytestmark = pytest.mark.filterwarnings("ignore::monoopt.DirectionWarning")
 
@@ -114,6 +115,31 @@ def test_the_mle_matches_its_model():
         solved = mo.solve(mo.models.multiclass_mle(problem.X, problem.y, **problem.class_options))
         assert direct.objective == pytest.approx(solved.objective, rel=2e-6, abs=1e-9)
         assert direct.probabilities == pytest.approx(solved.probabilities, abs=1e-2)
+
+
+@pytest.mark.parametrize("on_graph", [False, True])
+def test_newton_steps_end_where_the_convex_minorant_does_alone(monkeypatch, on_graph):
+    rng = np.random.default_rng(0)
+    X = rng.random((400, 3))
+    y = np.digitize(X.sum(axis=1) + 0.5 * rng.normal(size=400), [0.8, 1.3, 1.7, 2.2])
+    X = nx.DiGraph(mo.hasse_diagram(X)) if on_graph else X
+    with monkeypatch.context() as patch:
+        patch.setattr(likelihood, "MAX_ROUNDS", 1)
+        newton = mo.class_probabilities(X, y, method="mle")
+    monkeypatch.setattr(likelihood, "NEWTON_STEPS", 0)
+    alone = mo.class_probabilities(X, y, method="mle")
+    assert max(newton.gap, alone.gap) <= 1e-6
+    assert newton.objective == pytest.approx(alone.objective, rel=1e-6)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("heavy", [1e3, 1e8, 1e13, 1e30])
+def test_the_gap_of_the_mle_holds_for_weights_far_apart(heavy):
+    weights = np.array([heavy, 1, 3])  # in reverse order, so all three rows are pooled
+    result = mo.class_probabilities([0, 1, 2], [2, 1, 0], method="mle", sample_weight=weights)
+    optimum = weights @ np.log1p([4 / heavy, heavy + 3, (heavy + 1) / 3])
+    assert result.objective * (1 - result.gap) <= optimum * (1 + 1e-12)
+    assert result.gap <= 1e-6 or heavy > 1e3
 
 
 @pytest.mark.parametrize("name", [*THESIS, "auto_mpg"])
