@@ -13,6 +13,7 @@ from monoopt._utils.arrays import Floats
 TOLERANCE = 1e-12  # relative; numbers closer than this count as equal
 MANTISSA_BITS = 40  # the same tolerance, in binary
 LARGEST_MULTIPLE = 1e10
+OFF_A_MULTIPLE = 1e-7  # in units; to 12 digits, most pairs of numbers share some tiny unit
 FAR_APART = 1e7  # largest over smallest; past this, rounding a sum blurs its smallest terms
 
 
@@ -51,7 +52,9 @@ def common_unit(values: Floats) -> float | None:
     if not values.any() or (multiples != np.rint(multiples)).any():
         return None
     divisor = np.gcd.reduce(multiples.astype(np.int64))
-    return float(abs(values).max() / (abs(multiples).max() / divisor))
+    multiples = multiples / divisor
+    unit = float(abs(values).max() / abs(multiples).max())
+    return unit if abs(values / unit - multiples).max() <= OFF_A_MULTIPLE else None
 
 
 def far_apart(values: Floats) -> bool:

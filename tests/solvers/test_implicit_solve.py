@@ -160,3 +160,13 @@ def test_a_model_past_the_limit_on_arcs_is_solved(monkeypatch):
     solution = mo.solve(model)
     assert (solution.objective, solution.bound) == (wanted, wanted)
     assert (solution.labels == 2).sum() <= 100
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_coefficients_that_share_a_unit_only_by_chance(seed, never_expanded):
+    """To 12 digits, most pairs of numbers are multiples of some unit near a millionth."""
+    first, second = np.random.default_rng(seed).uniform(1, 4, 2)
+    model = mo.models.monotone_approximation(range(40), [0] * 39 + [1], implicit=True)
+    total = sum((first if i % 2 else second) * model.d[i, 2] for i in range(40))
+    model.side = pyo.Constraint(expr=total == 15 * first + 15 * second)
+    assert mo.solve(model).objective == 29

@@ -55,8 +55,10 @@ class OrderedProgram(NamedTuple):
         lower, upper = lower.copy(), upper.copy()
         for row, coefficients in enumerate(self._coefficients()):
             if unit := common_unit(coefficients):
-                lower[row] = unit * np.ceil(lower[row] / unit - NEARLY_WHOLE)
-                upper[row] = unit * np.floor(upper[row] / unit + NEARLY_WHOLE)
+                multiples = coefficients / unit
+                slack = NEARLY_WHOLE + abs(multiples - np.rint(multiples)).sum()  # errors add up
+                lower[row] = unit * np.ceil(lower[row] / unit - slack)
+                upper[row] = unit * np.floor(upper[row] / unit + slack)
         return self._replace(rows=Rows(matrix, lower, upper))
 
     def tolerance(self) -> float:
