@@ -7,6 +7,10 @@ MAX_CONSTRAINTS = 2_000_000  # explicit order constraints; solving a model of th
 MAX_VARIABLES = 5_000_000  # in a family of a Pyomo model, where each takes about 500 bytes
 MAX_CELLS = 200_000_000  # rows x classes in a table of probabilities, 8 bytes each
 MAX_LAYERED = 20_000_000  # undecided (point, threshold) pairs that are cut as one problem
+MAX_TERMS = 2_500  # in the score of UTADIS or of a Choquet integral
+MAX_TERM_CELLS = 100_000_000  # distinct rows x terms, 8 bytes each
+MAX_SIDES = 20_000_000  # distinct rows x classes in those models, and in a Sugeno integral
+MAX_COEFFICIENTS = 10_000_000  # in the constraints of their Pyomo models
 
 
 def check_constraints(count: int) -> None:
@@ -47,4 +51,28 @@ def check_cells(rows: int, classes: int) -> None:
             f"{rows:,} rows x {classes:,} classes is past the limit of {MAX_CELLS:,} cells. "
             "Use fewer classes. ",
             Advice("python only", "relabel and class_intervals hold no such table."),
+        )
+
+
+def check_scoring(points: int, terms: int, classes: int) -> None:
+    """Refuse a score with too many terms, or too many rows or classes to part."""
+    if terms > MAX_TERMS or points * terms > MAX_TERM_CELLS:
+        raise LimitError(
+            f"This score has {terms:,} terms on {points:,} distinct rows. The limits are "
+            f"{MAX_TERMS:,} terms, and {MAX_TERM_CELLS:,} for rows x terms. Use fewer columns, or "
+            "in UTADIS fewer breakpoints."
+        )
+    if points * classes > MAX_SIDES:
+        raise LimitError(
+            f"{points:,} distinct rows x {classes:,} classes is past the limit of {MAX_SIDES:,}. "
+            "Use fewer classes."
+        )
+
+
+def check_coefficients(count: int) -> None:
+    """Refuse to write out more coefficients than Pyomo can hold."""
+    if count > MAX_COEFFICIENTS:
+        raise LimitError(
+            f"This model needs {count:,} coefficients, and the limit is {MAX_COEFFICIENTS:,}. "
+            "UTADISClassifier and ChoquetClassifier reach the same optimum without them."
         )

@@ -35,6 +35,9 @@ SHARED = {
     large tables. Only monoopt's own functions can solve or write such a model.""",
     "penalty": """penalty : float, default 1.0
     A multiple of the penalty that the data choose. Higher gives fewer and shorter rules.""",
+    "breakpoints": """breakpoints : int or "all", default 3
+    How many times each column's utility may bend between its ends, at even steps of its quantiles.
+    0 makes it linear, and "all" lets it bend at every value.""",
     "max_rules": """max_rules : int, optional
     The most rules and ramps, together, that the model may have.""",
     "max_rounds": """max_rounds : int, default 200

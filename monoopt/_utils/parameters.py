@@ -1,5 +1,6 @@
 """Checks on the numbers that users pass as parameters."""
 
+from math import inf
 from numbers import Integral, Real
 from typing import Any
 
@@ -12,6 +13,13 @@ def between(name: str, value: Any, low: float, high: float) -> float:
         raise InputError(
             Parameter(name), f" must be a number above {low} and below {high}, not {value!r}."
         )
+    return float(value)
+
+
+def at_least_zero(name: str, value: Any) -> float:
+    """A finite number that is not negative."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < inf:
+        raise InputError(Parameter(name), f" must be a number, at least 0, not {value!r}.")
     return float(value)
 
 

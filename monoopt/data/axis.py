@@ -60,20 +60,25 @@ class Axis(NamedTuple):
         return place + place + (self.values.take(place, mode="clip") == values)
 
     def quantiles(self, cells: Cells) -> Floats:
-        """Each cell's quantile: linear between the values, constant beyond, and NaN if missing."""
-        quantiles, present = np.full(len(cells.values), np.nan), ~cells.missing
+        """Each cell's quantile, as `interpolated` between those of the values."""
+        return self.interpolated(cells, self.value_quantiles)
+
+    def interpolated(self, cells: Cells, heights: Floats) -> Floats:
+        """Given a height per value, each cell's: linear between, constant beyond, NaN if missing."""
+        found, present = np.full(len(cells.values), np.nan), ~cells.missing
         if len(self.values) == 0 or not present.any():
-            return quantiles
-        values, heights = cells.values[present], self.value_quantiles
+            return found
+        values = cells.values[present]
         above = self._places_of(values).clip(max=len(heights) - 1)
         below = (above - 1).clip(min=0)
         halves = as_floats(self.values) / 2  # their differences cannot overflow
         with np.errstate(all="ignore"):
             share = (as_floats(values) / 2 - halves[below]) / (halves[above] - halves[below])
         share = np.where(np.isnan(share), 1, share).clip(0, 1)  # at an end, or next to infinity
-        rise = share * (heights[above] - heights[below])
-        quantiles[present] = np.minimum(heights[below] + rise, heights[above])
-        return quantiles
+        start, end = heights[below], heights[above]
+        between = start + share * (end - start)  # which rounding may carry past the end
+        found[present] = between.clip(np.minimum(start, end), np.maximum(start, end))
+        return found
 
     def at_quantile(self, quantiles: Floats | float) -> Array:
         """The least values with these shares of the weight at or below them."""

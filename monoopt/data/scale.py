@@ -1,0 +1,80 @@
+"""Columns on one common scale from 0 to 1, on which y rises with each."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from monoopt._utils.arrays import Floats, Ints
+from monoopt.data.axis import Axis
+from monoopt.data.cells import Cells
+from monoopt.data.columns import Column
+from monoopt.data.samples import ClassSample
+
+STRETCHES = 8  # of a free number, in each of which the mean class is taken
+PRIOR_ROWS = 10  # of the mean class that join each group, so that a small one stays near the middle
+
+
+class Scale(NamedTuple):
+    """The ``heights`` of the values of a fitted column's axis, and those of its other ``states``.
+
+    A column with a direction has its quantiles. What has no order of its own is ranked by the mean
+    class of its rows: a category, a stretch of a free number, an empty cell or a special code.
+    """
+
+    heights: Floats
+    states: Floats
+
+    def at(self, column: Column, cells: Cells) -> Floats:
+        assert column.axis is not None
+        heights = column.axis.interpolated(cells, self.heights)
+        if column.grouped:  # a Categorical may list a category that has no rows
+            heights[~np.isin(cells.values, column.axis.values)] = np.nan
+        heights[cells.missing] = self.states[cells.states[cells.missing] - 1]
+        return np.nan_to_num(heights, nan=0.5)
+
+
+def common_scales(sample: ClassSample) -> tuple[Scale, ...]:
+    """A scale for each column of the sample's fitted schema."""
+    columns = sample.fitted_schema.columns
+    return tuple(_scale(sample, *pair) for pair in zip(columns, sample.cells, strict=True))
+
+
+def on_scales(columns: tuple[Column, ...], scales: tuple[Scale, ...], cells: list[Cells]) -> Floats:
+    """A table on the common scale, as columns x rows."""
+    return np.array(list(map(Scale.at, scales, columns, cells)))
+
+
+def _scale(sample: ClassSample, column: Column, cells: Cells) -> Scale:
+    axis = column.axis
+    assert axis is not None
+    quantiles, middle = axis.value_quantiles, np.full(len(axis.state_weights), 0.5)
+    rising = Scale(1 - quantiles if column.direction < 0 else quantiles, middle)
+    if column.direction and cells.complete:
+        return rising
+    of_value, of_row = _groups(axis, column, cells)
+    count = len(axis.values) + len(middle)
+    means, weights = _mean_classes(sample, of_row, count)
+    # The groups that have no order take their places among those that do, or else among themselves.
+    by_mean = Axis.fit(Cells.filled(means), weights).axis
+    ranks = by_mean.quantiles(Cells.filled(means))
+    states = np.where(axis.state_weights > 0, ranks[len(axis.values) :], 0.5)
+    return Scale(rising.heights if column.direction else ranks[of_value], states)
+
+
+def _groups(axis: Axis, column: Column, cells: Cells) -> tuple[Ints, Ints]:
+    """The group of each value of the axis, and of each row. The states come after the values."""
+    of_value = np.arange(len(axis.values))
+    if not column.grouped and len(of_value) > STRETCHES:
+        of_value = (axis.value_quantiles * STRETCHES).astype(np.int64)
+    of_row, present = len(of_value) + cells.states - 1, ~cells.missing
+    of_row[present] = of_value.take(axis.ranks(cells.values[present]) // 2, mode="clip")
+    return of_value, of_row
+
+
+def _mean_classes(sample: ClassSample, group: Ints, count: int) -> tuple[Floats, Floats]:
+    """Each group's mean class, less that of all rows, and its weight."""
+    weights = np.bincount(group, sample.weights, count)
+    centred = sample.labels - np.average(sample.labels, weights=sample.weights)
+    prior = PRIOR_ROWS * min(1, sample.weights[sample.weights > 0].mean())
+    means = np.bincount(group, sample.weights * centred, count) / (weights + prior)
+    return means.round(9), weights  # rounded, so that the order of the rows decides no tie

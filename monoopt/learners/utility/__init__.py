@@ -1,0 +1,1 @@
+"""Learners of the aggregation models of decision analysis: UTADIS, Choquet and Sugeno."""

@@ -1,0 +1,55 @@
+"""The program of `models.scores` as a sum of hinges, one for each point, threshold and side."""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from monoopt._utils.arrays import Floats, Ints
+from monoopt.models.scores import Scoring
+
+
+class Hinges:
+    """The objective is ``costs @ z + weights @ max(0, 1 - A @ z)``.
+
+    The unknowns z are the weights of the terms, and then the thresholds. The matrix A has a row for
+    each hinge and is never written out whole.
+    """
+
+    def __init__(self, scoring: Scoring) -> None:
+        self.terms = scoring.terms
+        self.count = self.terms.shape[1]
+        self.sides, self.points, self.thresholds = scoring.sides.nonzero()
+        self.signs = 2.0 * self.sides - 1
+        self.weights = scoring.sides[self.sides, self.points, self.thresholds]
+        self.costs = np.zeros(self.count + len(scoring.classes) - 1)
+        self.costs[: self.count] = scoring.penalty
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def misses(self, z: Floats) -> Floats:
+        """1 - A @ z: by how much each hinge falls short of its margin."""
+        scores, thresholds = self.terms @ z[: self.count], z[self.count :]
+        return np.asarray(1 - self.signs * (scores[self.points] - thresholds[self.thresholds]))
+
+    def rows(self, hinges: Ints) -> Floats:
+        """Some rows of A."""
+        rows = np.zeros((len(hinges), len(self.costs)))
+        rows[:, : self.count] = self.terms[self.points[hinges]]
+        rows[np.arange(len(hinges)), self.count + self.thresholds[hinges]] = -1
+        return rows * self.signs[hinges, None]
+
+    def total(self, factors: Floats) -> Floats:
+        """factors @ A."""
+        signed = factors * self.signs
+        of_terms = np.bincount(self.points, signed, len(self.terms)) @ self.terms
+        return np.append(of_terms, -np.bincount(self.thresholds, signed))
+
+    def pooled(self, pool: Ints) -> tuple[Floats, Floats]:
+        """The mean row of A in each pool, and the pool's weight. No pool mixes thresholds or sides."""
+        totals = np.bincount(pool, self.weights)
+        shares = self.signs * self.weights / totals[pool]
+        means = csr_array((shares, (pool, self.points)), shape=(len(totals), len(self.terms)))
+        rows = np.zeros((len(totals), len(self.costs)))
+        rows[:, : self.count] = means @ self.terms
+        rows[pool, self.count + self.thresholds] = -self.signs
+        return rows, totals

@@ -1,0 +1,139 @@
+"""UTADIS (section 1.3.2): an additive utility of piecewise-linear marginals, and thresholds."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+import pyomo.environ as pyo
+from numpy.typing import ArrayLike
+
+from monoopt._utils.arrays import Array, Floats
+from monoopt._utils.docstrings import shared_parameters
+from monoopt._utils.parameters import whole_number
+from monoopt.data import Axis, Cells, ClassSample, Column, Directions, as_floats
+from monoopt.errors import plain
+from monoopt.models import kit
+from monoopt.models.scores import Scoring, scoring_model
+from monoopt.rules import Condition, Ramp, Rule
+
+MOST_CATEGORIES = 50  # of a column that get utilities of their own; the rarer ones share one
+
+Breakpoints: TypeAlias = int | Literal["all"]
+Piece: TypeAlias = Ramp | Rule
+
+
+@shared_parameters
+def utadis(
+    X: Any,
+    y: Any,
+    *,
+    breakpoints: Breakpoints = 3,
+    penalty: float = 0.0,
+    directions: Directions = None,
+    classes: ArrayLike | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> pyo.ConcreteModel:
+    """The additive utility f(x) = f_1(x_1) + ... + f_m(x_m) that best parts the classes (1.3.2).
+
+    Parameters
+    ----------
+    X, y, breakpoints
+    penalty : float, default 0
+        The price of each unit by which a marginal utility rises or falls.
+    directions, classes, sample_weight
+
+    Returns
+    -------
+    ConcreteModel
+        ``model.w[t]`` is the rise of a marginal utility over the piece ``model.term[t]``,
+        ``model.score[i]`` the utility of row i, and ``model.theta[k]`` the threshold of class k.
+        The solution has ``labels``, ``scores``, ``weights`` and ``thresholds``.
+
+    Examples
+    --------
+    >>> model = utadis({"rooms": [1, 2, 4]}, [1, 1, 2])
+    >>> model.term
+    {0: 'rooms from 1 to 2', 1: 'rooms from 2 to 4'}
+    >>> print(model.score[2].expr)
+    w[0] + w[1]
+    """
+    sample = kit.read_classes(X, y, directions, classes, sample_weight)
+    pieces = pieces_of(sample, breakpoints)
+    scoring = Scoring.of(sample, len(pieces), partial(terms_of, pieces), penalty)
+    names = [_name(piece, sample.schema.columns) for piece in pieces]
+    return scoring_model(scoring, "utadis", "UTADIS (section 1.3.2)", names)
+
+
+def pieces_of(sample: ClassSample, breakpoints: Breakpoints) -> tuple[Piece, ...]:
+    """The pieces, of height 1, whose sums with non-negative weights are the allowed utilities.
+
+    What may go either way is listed both ways: a stretch of a free column, a category, an empty
+    cell and a special code.
+    """
+    if not (isinstance(breakpoints, str) and breakpoints == "all"):
+        breakpoints = whole_number("breakpoints", breakpoints, least=0)
+    pieces: list[Piece] = []
+    for j, (column, (axis, _)) in enumerate(zip(sample.schema.columns, sample.coded, strict=True)):
+        if not column.grouped:
+            pieces += _ramps(j, column.direction, axis, breakpoints)
+        for condition in _states(j, column, axis):
+            pieces += [Rule((condition,), upward, None, 1.0, 0.0, 1.0) for upward in (True, False)]
+    return tuple(pieces)
+
+
+def terms_of(pieces: Sequence[Piece], cells: list[Cells]) -> Floats:
+    """What each piece adds to each row, as rows x pieces."""
+    terms = np.empty((len(pieces), len(cells[0].values)))
+    for line, piece in zip(terms, pieces, strict=True):
+        line[:] = piece.added(cells)
+    return np.ascontiguousarray(terms.T)
+
+
+def _ramps(j: int, direction: int, axis: Axis, breakpoints: Breakpoints) -> list[Ramp]:
+    """A ramp between each two knots. An empty cell or a code gets what the median gets."""
+    usable = np.isfinite(as_floats(axis.values)) & (axis.weights > 0)
+    axis = axis._replace(values=axis.values[usable], weights=axis.weights[usable])
+    if len(axis.values) < 2:
+        return []
+    median, ramps = Cells.filled(axis.at_quantile(np.array([0.5]))), []
+    for low, high in pairwise(map(plain, _knots(axis, breakpoints))):
+        share = float(Ramp(j, low, high, 1.0, 0.0).shares(median)[0])
+        ramps += [Ramp(j, low, high, 1.0, share)] * (direction >= 0)
+        ramps += [Ramp(j, high, low, 1.0, 1 - share)] * (direction <= 0)
+    return ramps
+
+
+def _knots(axis: Axis, breakpoints: Breakpoints) -> Array:
+    """The two ends, and breakpoints at even steps of the weight that lies between them."""
+    knots = axis.values
+    if breakpoints != "all" and len(knots) > breakpoints + 2:
+        inner = axis._replace(values=knots[1:-1], weights=axis.weights[1:-1])
+        steps = np.arange(1, breakpoints + 1) / (breakpoints + 1)
+        knots = np.concatenate([knots[:1], inner.at_quantile(steps), knots[-1:]])
+    # A ramp works on halves, in floating point, where its ends must differ.
+    return knots[np.unique(as_floats(knots) / 2, return_index=True)[1]]
+
+
+def _states(j: int, column: Column, axis: Axis) -> list[Condition]:
+    """A test for each kind of cell that lies outside the order."""
+    conditions = []
+    if column.grouped:
+        common = np.sort(np.argsort(-axis.weights, stable=True)[:MOST_CATEGORIES])
+        categories = axis.values[common[axis.weights[common] > 0]].tolist()
+        conditions += [Condition(j, "in", (category,)) for category in categories]
+    for state in axis.state_weights.nonzero()[0].tolist():
+        conditions.append(Condition(j, "in", (), state == 0, (state - 1,) * (state > 0)))
+    return conditions
+
+
+def _name(piece: Piece, columns: Sequence[Column]) -> str:
+    from monoopt.export.text import condition_text, name_of, spelled
+
+    if isinstance(piece, Ramp):
+        column = columns[piece.column]
+        ends = f"from {spelled(piece.start, column)} to {spelled(piece.end, column)}"
+        return f"{name_of(column)} {ends}"
+    (test,) = piece.conditions
+    return f"{'gain' if piece.upward else 'loss'} if {condition_text(test, columns[test.column])}"
