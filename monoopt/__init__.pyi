@@ -27,6 +27,9 @@ from .estimators.monotone_rules import MonotoneRuleClassifier as MonotoneRuleCla
 from .estimators.monotone_rules import MonotoneRuleRegressor as MonotoneRuleRegressor
 from .estimators.more import MOREClassifier as MOREClassifier
 from .estimators.tree import MonotoneTreeClassifier as MonotoneTreeClassifier
+from .estimators.utility import ChoquetClassifier as ChoquetClassifier
+from .estimators.utility import SugenoClassifier as SugenoClassifier
+from .estimators.utility import UTADISClassifier as UTADISClassifier
 from .files import read_table as read_table
 from .functions.hasse import hasse_diagram as hasse_diagram
 from .functions.intervals import class_intervals as class_intervals

@@ -10,6 +10,7 @@ MAX_LAYERED = 20_000_000  # undecided (point, threshold) pairs that are cut as o
 MAX_TERMS = 2_500  # in the score of UTADIS or of a Choquet integral
 MAX_TERM_CELLS = 100_000_000  # distinct rows x terms, 8 bytes each
 MAX_SIDES = 20_000_000  # distinct rows x classes in those models, and in a Sugeno integral
+MAX_SETS = 250_000  # sets of columns x classes in the capacity of a SugenoClassifier
 MAX_COEFFICIENTS = 10_000_000  # in the constraints of their Pyomo models
 
 
@@ -62,6 +63,29 @@ def check_scoring(points: int, terms: int, classes: int) -> None:
             f"{MAX_TERMS:,} terms, and {MAX_TERM_CELLS:,} for rows x terms. Use fewer columns, or "
             "in UTADIS fewer breakpoints."
         )
+    _check_sides(points, classes)
+
+
+def check_optima(hinges: int, dimensions: int) -> None:
+    """Refuse to describe a set of optimal utilities that is too large to keep."""
+    if hinges * dimensions > MAX_TERM_CELLS:
+        raise LimitError(
+            f"The optimal utilities differ in {dimensions:,} ways, under {hinges:,} constraints, "
+            f"and the limit on their product is {MAX_TERM_CELLS:,}. Use a penalty above 0."
+        )
+
+
+def check_sugeno(points: int, columns: int, classes: int) -> None:
+    """Refuse a capacity on too many sets, or too many rows or classes to search."""
+    if classes << columns > MAX_SETS:
+        raise LimitError(
+            f"A capacity on {columns} columns has {1 << columns:,} sets, for each of {classes:,} "
+            f"classes. The limit on their product is {MAX_SETS:,}. Lower max_columns."
+        )
+    _check_sides(points, classes)
+
+
+def _check_sides(points: int, classes: int) -> None:
     if points * classes > MAX_SIDES:
         raise LimitError(
             f"{points:,} distinct rows x {classes:,} classes is past the limit of {MAX_SIDES:,}. "

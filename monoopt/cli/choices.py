@@ -21,6 +21,9 @@ LEARNERS = {
     "mid": Learner("baselines.MIDClassifier"),
     "mdt": Learner("baselines.MDTClassifier"),
     "network": Learner("baselines.MonotoneNetworkClassifier"),
+    "utadis": Learner("UTADISClassifier"),
+    "choquet": Learner("ChoquetClassifier"),
+    "sugeno": Learner("SugenoClassifier"),
 }
 
 # The factories of ``monoopt.models`` that take X and y. Their parameters decide their options.
@@ -30,4 +33,7 @@ PROBLEMS = (
     "isotonic_regression",
     "multiclass_mle",
     "interval_loss",
+    "utadis",
+    "choquet",
+    "sugeno",
 )

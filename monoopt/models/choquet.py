@@ -1,6 +1,7 @@
 """The Choquet integral (section 1.3.2) under a 2-additive capacity, and thresholds."""
 
 from itertools import combinations
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -64,3 +65,12 @@ def choquet_scoring(sample: ClassSample, scales: tuple[Scale, ...], penalty: flo
         return np.hstack([q, np.minimum(first, second), np.maximum(first, second)])
 
     return Scoring.of(sample, len(scales) ** 2, terms, penalty)
+
+
+def as_matrix(weights: Floats) -> Floats:
+    """The weights as columns x columns: each pair's minimum above the diagonal, its maximum below."""
+    count = isqrt(len(weights))
+    first, second = np.triu_indices(count, 1)
+    matrix = np.diag(weights[:count])
+    matrix[first, second], matrix[second, first] = np.split(weights[count:], 2)
+    return matrix

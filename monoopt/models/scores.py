@@ -68,10 +68,11 @@ class Scoring:
         """What the score must reach, lest it be flat. The best term alone can, so it is feasible."""
         return LEAST_HEIGHT * float(self.contrasts.max(initial=0))
 
-    def places(self, weights: Floats, thresholds: Floats) -> Ints:
-        """The class of each point under a solution."""
-        reached = (self.terms @ weights)[:, None] >= thresholds - TIE
-        return self.classes[reached.sum(axis=1)]
+    def of_every_class(self, weights: Floats, thresholds: Floats) -> Floats:
+        """The score from which each class but the lowest is reached, whether it has rows or not."""
+        beyond = 1 + weights.sum()  # any score
+        starts = np.concatenate([[-beyond], thresholds - TIE, [beyond]])
+        return starts[self.classes.searchsorted(np.arange(1, len(self.sample.classes)))]
 
 
 @kit.without_garbage_collection
@@ -109,7 +110,10 @@ def scoring_model(scoring: Scoring, name: str, title: str, names: Sequence[str])
 
     return kit.Formulation(
         title=title,
-        notes=(*kit.sample_notes(sample), *(f"w[{t}]: {text}" for t, text in enumerate(names[:12]))),
+        notes=(
+            *kit.sample_notes(sample),
+            *(f"w[{t}]: {text}" for t, text in enumerate(names[:12])),
+        ),
         answers={
             "labels": partial(_labels, scoring, model.w, model.theta),
             "scores": partial(_scores, scoring, model.w),
@@ -156,5 +160,7 @@ def _scores(scoring: Scoring, w: Any, solution: Solution) -> Any:
 
 
 def _labels(scoring: Scoring, w: Any, theta: Any, solution: Solution) -> Any:
-    places = scoring.places(solution.values(w), solution.values(theta))
+    weights = solution.values(w)
+    starts = scoring.of_every_class(weights, solution.values(theta))
+    places = ((scoring.terms @ weights)[:, None] >= starts).sum(axis=1)
     return scoring.sample.answer_labels(places[scoring.sample.point], "label")

@@ -12,8 +12,10 @@ from monoopt.algorithms.curves import Curve
 from monoopt.algorithms.extension import Extension, Steps
 from monoopt.algorithms.trend import Trend
 from monoopt.data import Axis, Cells, Classes, Column, ColumnSpec, Schema
+from monoopt.data.scale import Scale
 from monoopt.learners.network import Network
 from monoopt.learners.thesis.restricted_dual import RestrictedDual
+from monoopt.learners.utility.optima import Optima
 from monoopt.losses import LinearLoss
 from monoopt.rules import Condition, Ramp, Rule, RuleSet
 from monoopt.rules.tree import DecisionTree
@@ -51,6 +53,8 @@ PARTS: dict[str, tuple[type, dict[str, str]]] = {
         keys("schema", "classes", "target", "conditions", "children", "at_least", "support"),
     ),
     "network": (Network, keys("inputs", "slopes", "offsets", "thresholds")),
+    "scale": (Scale, keys("heights", "states")),
+    "optima": (Optima, keys("terms", "z", "moves", "walls", "room")),
     "dual": (RestrictedDual, keys("signs", "weights", "alpha", "kappa", "agreements")),
 }
 
@@ -72,6 +76,11 @@ ESTIMATORS: dict[str, dict[str, str]] = {
     "baselines.MIDClassifier": _TREE,
     "baselines.MDTClassifier": _TREE,
     "baselines.MonotoneNetworkClassifier": _CLASSIFIER | keys(network="network_", rounds="n_iter_"),
+    "UTADISClassifier": _RULES
+    | keys(objective="objective_", pieces="_pieces", optima="_optima", present="_present"),
+    "ChoquetClassifier": _CLASSIFIER
+    | keys(objective="objective_", scales="_scales", weights="_weights", thresholds="_thresholds"),
+    "SugenoClassifier": _RULES,
     "baselines.OLMClassifier": _CLASSIFIER | keys(ranges="_ranges", rows="_base", labels="_labels"),
     "baselines.OSDLClassifier": _CLASSIFIER | keys(rows="_points", weights="_weights", mix="_mix"),
     "baselines.IsotonicSeparationClassifier": _CLASSIFIER

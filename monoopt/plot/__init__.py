@@ -7,5 +7,6 @@ from monoopt.plot.graphs import flow, hasse
 from monoopt.plot.matrices import sparsity
 from monoopt.plot.planes import relabelling, surface
 from monoopt.plot.rules import effects
+from monoopt.plot.utilities import utilities
 
-__all__ = ["effects", "flow", "hasse", "relabelling", "sparsity", "surface"]
+__all__ = ["effects", "flow", "hasse", "relabelling", "sparsity", "surface", "utilities"]

@@ -4,11 +4,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from monoopt._utils.arrays import Floats, Ints
-from monoopt.models.scores import Scoring
+from monoopt.models.scores import TIE, Scoring
 
 
 class Hinges:
-    """The objective is ``costs @ z + weights @ max(0, 1 - A @ z)``.
+    """Minimise ``costs @ z + weights @ max(0, 1 - A @ z)`` with ``guard @ z >= least_guard``.
 
     The unknowns z are the weights of the terms, and then the thresholds. The matrix A has a row for
     each hinge and is never written out whole.
@@ -19,17 +19,31 @@ class Hinges:
         self.count = self.terms.shape[1]
         self.sides, self.points, self.thresholds = scoring.sides.nonzero()
         self.signs = 2.0 * self.sides - 1
-        self.weights = scoring.sides[self.sides, self.points, self.thresholds]
-        self.costs = np.zeros(self.count + len(scoring.classes) - 1)
-        self.costs[: self.count] = scoring.penalty
+        weights = scoring.sides[self.sides, self.points, self.thresholds]
+        self._unit = weights.mean() if len(weights) else 1.0  # so that tolerances suit any weights
+        self.weights = weights / self._unit
+        nothing = np.zeros(len(scoring.classes) - 1)
+        self.costs = np.append(np.full(self.count, scoring.penalty / self._unit), nothing)
+        self.guard, self.least_guard = np.append(scoring.contrasts, nothing), scoring.least_contrast
 
     def __len__(self) -> int:
         return len(self.weights)
 
+    def objective(self, z: Floats) -> float:
+        """In the unit of the user's weights."""
+        misses = self.misses(z)
+        return float(
+            self._unit * (self.costs @ z + self.weights @ np.where(misses > TIE, misses, 0))
+        )
+
     def misses(self, z: Floats) -> Floats:
-        """1 - A @ z: by how much each hinge falls short of its margin."""
+        """By how much each hinge falls short of its margin."""
+        return 1 - self.times(z)
+
+    def times(self, z: Floats) -> Floats:
+        """A @ z, for a vector or a matrix."""
         scores, thresholds = self.terms @ z[: self.count], z[self.count :]
-        return np.asarray(1 - self.signs * (scores[self.points] - thresholds[self.thresholds]))
+        return np.asarray((self.signs * (scores[self.points] - thresholds[self.thresholds]).T).T)
 
     def rows(self, hinges: Ints) -> Floats:
         """Some rows of A."""

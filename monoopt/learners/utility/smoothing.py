@@ -26,7 +26,7 @@ def near_optimum(hinges: Hinges, few: int) -> Floats:
             z, misses = z + length * step, misses + length * change
             if length * abs(change).mean() < width / 50:
                 break
-        if np.count_nonzero(abs(misses) < width / 2) <= few:
+        if np.count_nonzero(abs(misses) < width / 2) <= few + 2 * np.count_nonzero(z):
             break
     return z
 
@@ -42,7 +42,7 @@ def _newton_step(hinges: Hinges, z: Floats, misses: Floats, width: float) -> Flo
     sampled = rounded[::stride]
     rows = hinges.rows(sampled) * np.sqrt(stride * hinges.weights[sampled] / width)[:, None]
     curvature = rows.T @ rows
-    curvature += RIDGE * max(curvature.max(), hinges.weights.mean()) * np.eye(len(z))
+    curvature += RIDGE * max(curvature.max(), 1) * np.eye(len(z))
     gradient = hinges.costs - hinges.total(_slopes(hinges, misses, width))
 
     longest_fall = np.where(np.arange(len(z)) < hinges.count, z, FARTHEST)

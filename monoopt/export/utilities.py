@@ -1,0 +1,152 @@
+"""An additive model as its marginal utilities, and a Choquet integral as its capacity."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from monoopt._utils.arrays import Floats
+from monoopt.data import Cells, Column
+from monoopt.export.report.page import cell_text
+from monoopt.export.text import name_of
+from monoopt.results import Report
+from monoopt.rules import Ramp, Rule, RuleSet
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Marginal(NamedTuple):
+    """A column's utility at its breakpoints or categories, and then in any empty or coded cell."""
+
+    column: Column
+    cells: Cells
+    heights: Floats
+
+    @property
+    def labels(self) -> list[str]:
+        return [cell_text(self.column, self.cells, row) for row in range(len(self.heights))]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Utilities(Report):
+    """The ``marginals`` of the columns that count, and the utility from which each class begins.
+
+    Each marginal utility is 0 at its lowest, and their highest values add up to 1.
+    """
+
+    marginals: tuple[Marginal, ...]
+    thresholds: dict[Any, float]
+
+    @classmethod
+    def of(cls, rules: RuleSet) -> "Utilities":
+        """From a rule set that has only ramps, and shared rules with one condition."""
+        assert rules.classes is not None
+        marginals = marginals_of(rules)
+        lowest = sum(marginal.heights.min() for marginal in marginals)
+        starts = (-rules.intercepts - lowest).round(8) + 0.0
+        return cls(
+            tuple(each._replace(heights=each.heights - each.heights.min()) for each in marginals),
+            dict(zip(rules.classes.values[1:].tolist(), starts.tolist(), strict=True)),
+        )
+
+    def summary(self) -> dict[str, Any]:
+        return {"columns": len(self.marginals), "thresholds": len(self.thresholds)}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A line for each column and value, with its utility."""
+        import pandas as pd
+
+        lines = [
+            (name_of(marginal.column), label, height)
+            for marginal in self.marginals
+            for label, height in zip(marginal.labels, marginal.heights, strict=True)
+        ]
+        return pd.DataFrame(lines, columns=["column", "value", "utility"])
+
+    def __str__(self) -> str:
+        lines = _thresholds_in_words(self.thresholds, "a utility")
+        for marginal in self.marginals:
+            points = zip(marginal.heights, marginal.labels, strict=True)
+            listed = ", ".join(f"{height:.3f} at {label}" for height, label in points)
+            lines.append(f"{name_of(marginal.column)}: {listed}")
+        return "\n".join(lines)
+
+
+def marginals_of(rules: RuleSet) -> list[Marginal]:
+    """What each column that has any part adds to the score."""
+    marginals = []
+    for position, column in enumerate(rules.schema.columns):
+        if parts := [part for part in rules.parts if _column_of(part) == position]:
+            cells = _telling_cells(column, parts)
+            own = replace(rules, intercepts=np.zeros(1), rules=tuple(parts), ramps=())
+            heights = own.scores([cells] * len(rules.schema.columns))[:, 0]
+            marginals.append(Marginal(column, cells, heights))
+    return marginals
+
+
+def _column_of(part: Rule | Ramp) -> int:
+    return part.column if isinstance(part, Ramp) else part.conditions[0].column
+
+
+def _telling_cells(column: Column, parts: list[Rule | Ramp]) -> Cells:
+    axis = column.axis
+    assert axis is not None
+    values = axis.values
+    if column.categories is None and len(values):
+        ends = [end for part in parts if isinstance(part, Ramp) for end in (part.start, part.end)]
+        values = np.union1d(values[[0, -1]], np.array(ends, dtype=values.dtype))
+    states = axis.state_weights.nonzero()[0]
+    return Cells(
+        values=np.concatenate([values, np.zeros(len(states), dtype=values.dtype)]),
+        missing=np.arange(len(values) + len(states)) >= len(values),
+        special=np.concatenate([np.zeros(len(values), dtype=np.int64), states]),
+    )
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Capacity(Report):
+    """A 2-additive capacity, and the integral from which each class begins.
+
+    ``importance`` is a Series of the columns' Shapley values, which add up to 1. ``interaction`` is
+    a DataFrame of columns x columns: positive where a row needs both, and negative where either
+    will do.
+    """
+
+    importance: "pd.Series"
+    interaction: "pd.DataFrame"
+    thresholds: dict[Any, float]
+
+    def summary(self) -> dict[str, Any]:
+        return {"columns": len(self.importance), "thresholds": len(self.thresholds)}
+
+    def to_frame(self) -> "pd.DataFrame":
+        """A line for each column, and then for each pair that interacts, the largest first."""
+        import pandas as pd
+
+        names, table = self.importance.index, self.interaction.to_numpy()
+        alone = [("importance", str(name), share) for name, share in self.importance.items()]
+        pairs = [
+            ("interaction", f"{names[i]} and {names[j]}", table[i, j])
+            for i, j in combinations(range(len(names)), 2)
+            if table[i, j]
+        ]
+        lines = sorted(alone + pairs, key=lambda line: (line[0], -abs(line[2])))
+        return pd.DataFrame(lines, columns=["kind", "columns", "value"])
+
+    def __str__(self) -> str:
+        lines = _thresholds_in_words(self.thresholds, "an integral")
+        for kind, names, value in self.to_frame().itertuples(index=False):
+            meaning = " (both are needed)" if value > 0 else " (either will do)"
+            lines.append(f"{kind} of {names}: {value:.3f}{meaning * (kind == 'interaction')}")
+        return "\n".join(lines)
+
+
+def _thresholds_in_words(thresholds: dict[Any, float], score: str) -> list[str]:
+    """Scores run from 0 to 1."""
+    lines = []
+    for label, start in thresholds.items():
+        when = "always" if start <= 0 else "never" if start > 1 else f"from {score} of {start:.3f}"
+        lines.append(f"at least {label}: {when}")
+    return lines

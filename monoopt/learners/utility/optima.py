@@ -1,0 +1,118 @@
+"""All the optima of `models.scores`, and the classes that they give a row."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from monoopt import limits
+from monoopt._utils.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from monoopt.learners.utility.hinges import Hinges
+    from monoopt.learners.utility.pooling import Optimum
+
+ZERO = 1e-7  # what is less may be the solver's rounding
+FARTHEST = 1e3  # in multiples of the optimum that was found: without a penalty, optima have no end
+
+
+class Optima(NamedTuple):
+    """The unknowns ``z + moves @ t``, for every t with ``walls @ t <= room``.
+
+    The first unknowns are the weights of so many ``terms``, and the others are the thresholds.
+    """
+
+    terms: int
+    z: Floats
+    moves: Floats
+    walls: Floats
+    room: Floats
+
+    @classmethod
+    def around(cls, hinges: "Hinges", found: "Optimum") -> "Optima":
+        """By complementary slackness, the optima are those that agree with one dual solution."""
+        from scipy.linalg import null_space
+
+        z, count, unit = found.z, hinges.count, np.eye(len(found.z))
+        met, missed = found.shares < ZERO, found.shares > 1 - ZERO
+        kept = [hinges.rows(np.flatnonzero(~met & ~missed)), unit[found.reduced_costs > ZERO]]
+        kept += [hinges.guard[None]] * (found.guard_price > ZERO)
+        moves = null_space(np.linalg.qr(np.vstack([*kept, 0 * z]), mode="r"), rcond=1e-10)
+        limits.check_optima(len(hinges), moves.shape[1])
+
+        # No hinge crosses its corner, no weight turns negative, and thresholds keep their order.
+        side = np.where(met, -1, 1)
+        others = np.vstack([unit[:count], np.diff(unit[count:], axis=0), hinges.guard])
+        slack = others @ z
+        slack[-1] -= hinges.least_guard
+        walls = np.vstack([side[:, None] * hinges.times(moves), -others @ moves])
+        room = np.concatenate([side * hinges.misses(z), slack]).clip(min=0)
+        return cls(count, z, moves, *_nearest_walls(walls, room))
+
+    def reached(self, terms: Floats) -> tuple[Ints, Ints]:
+        """The fewest and the most thresholds that each row of terms reaches, over all optima."""
+        terms, row = np.unique(terms, axis=0, return_inverse=True)
+        leads = (terms @ self.z[: self.terms])[:, None] - self.z[self.terms :] + ZERO / 100
+        fewest = (leads >= 0).sum(axis=1)
+        most = fewest.copy()
+        if self.moves.size:
+            search, of_scores = _Search(self), terms @ self.moves[: self.terms]
+            for k, of_threshold in enumerate(self.moves[self.terms :]):
+                rows = np.flatnonzero(most == k)
+                most[rows] += search.can_gain(of_scores[rows] - of_threshold, -leads[rows, k])
+            for k, of_threshold in reversed(list(enumerate(self.moves[self.terms :]))):
+                rows = np.flatnonzero(fewest == k + 1)
+                needed = leads[rows, k] + ZERO
+                fewest[rows] -= search.can_gain(of_threshold - of_scores[rows], needed)
+        return fewest[row], most[row]
+
+
+def _nearest_walls(walls: Floats, room: Floats) -> tuple[Floats, Floats]:
+    """Of the walls that face the same way, only the nearest."""
+    lengths = np.linalg.norm(walls, axis=1)
+    real = lengths > ZERO
+    walls, room = walls[real] / lengths[real, None], room[real] / lengths[real]
+    by_room = room.argsort(kind="stable")
+    _, first = np.unique(walls[by_room].round(9), axis=0, return_index=True)
+    return walls[by_room[first]], room[by_room[first]]
+
+
+class _Search:
+    """Linear programs over the optima, each from the basis of the last."""
+
+    def __init__(self, optima: Optima) -> None:
+        from scipy.sparse import csr_array
+
+        from monoopt.solvers.backends import backend_for
+        from monoopt.solvers.program import Program, Rows
+
+        size = optima.moves.shape[1]
+        far = np.full(size, FARTHEST * (1 + abs(optima.z).max()))
+        rows = Rows(csr_array(optima.walls), np.full(len(optima.room), -np.inf), optima.room)
+        self._program = Program(np.zeros(size), 0.0, None, rows, -far, far, np.zeros(size, bool))
+        self._backend = backend_for("highs")
+        self._highest, self._lowest = (
+            np.array([self._farthest(sign * axis) @ axis for axis in np.eye(size)])
+            for sign in (1, -1)
+        )
+
+    def can_gain(self, slopes: Floats, needed: Floats) -> Ints:
+        """For each row, 1 if ``slopes @ t`` is as much as ``needed`` for some t, or else 0."""
+        slopes = np.where(abs(slopes) > ZERO / 100, slopes, 0)
+        in_the_box = np.maximum(slopes * self._highest, slopes * self._lowest).sum(axis=1)
+        gains, open_rows = np.zeros(len(needed), np.int64), np.flatnonzero(in_the_box >= needed)
+        while len(open_rows):
+            # The best optimum for the hardest row settles many others.
+            hardest = (needed[open_rows] / in_the_box[open_rows]).argmax()
+            t = self._farthest(slopes[open_rows[hardest]])
+            settled = slopes[open_rows] @ t >= needed[open_rows]
+            gains[open_rows[settled]] = 1
+            settled[hardest] = True
+            open_rows = open_rows[~settled]
+        return gains
+
+    def _farthest(self, direction: Floats) -> Floats:
+        from monoopt.solvers.request import Request
+        from monoopt.solvers.steps import solve_program
+
+        program = self._program._replace(cost=-direction)
+        return solve_program(program, Request("highs"), self._backend).x
