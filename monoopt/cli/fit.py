@@ -25,6 +25,8 @@ MOST_CLASSES = 20  # a target of numbers with more values is an amount, not a gr
 SCREENFUL = 25  # lines of a terminal that the rules may fill
 
 _PARAMETERS = ("loss", "alpha", "max_rules", "unknown")  # options that go to the estimator
+# The attributes that show a model better than rules do, and their keys under --json.
+_OUTLINES = {"tree_": "leaves", "utilities_": "utilities", "capacity_": "capacity"}
 
 
 def run(arguments: Namespace) -> Answer:
@@ -57,10 +59,11 @@ def run(arguments: Namespace) -> Answer:
         page = partial(model_page, model, figures=measured, target=problem.y.name)
         write_report(arguments, "Model", page)
         lines["report"] = arguments.report
-    if hasattr(model, "tree_"):
-        figures["leaves"] = records(model.tree_.to_frame())
-        outline = _with_hint(first_lines(str(model.tree_), *_room(arguments.all)))
-        return Answer(figures, f"{outline}\n\n{aligned(lines)}")
+    for attribute, key in _OUTLINES.items():
+        if (outline := getattr(model, attribute, None)) is not None:
+            figures[key] = records(outline.to_frame())
+            text = _with_hint(first_lines(str(outline), *_room(arguments.all)))
+            return Answer(figures, f"{text}\n\n{aligned(lines)}")
     if not hasattr(model, "rules_"):
         return Answer(figures, aligned(lines))
     figures["rules"] = records(model.rules_.to_frame())

@@ -64,7 +64,7 @@ class Axis(NamedTuple):
         return self.interpolated(cells, self.value_quantiles)
 
     def interpolated(self, cells: Cells, heights: Floats) -> Floats:
-        """Given a height per value, each cell's: linear between, constant beyond, NaN if missing."""
+        """Each cell's height, from the values': linear between, constant beyond, NaN if missing."""
         found, present = np.full(len(cells.values), np.nan), ~cells.missing
         if len(self.values) == 0 or not present.any():
             return found

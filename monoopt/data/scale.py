@@ -73,7 +73,7 @@ def _groups(axis: Axis, column: Column, cells: Cells) -> tuple[Ints, Ints]:
 
 def _mean_classes(sample: ClassSample, group: Ints, count: int) -> tuple[Floats, Floats]:
     """Each group's mean class, less that of all rows, and its weight."""
-    weights = np.bincount(group, sample.weights, count)
+    weights = np.bincount(group, sample.weights, count).astype(float)
     centred = sample.labels - np.average(sample.labels, weights=sample.weights)
     prior = PRIOR_ROWS * min(1, sample.weights[sample.weights > 0].mean())
     means = np.bincount(group, sample.weights * centred, count) / (weights + prior)

@@ -158,7 +158,7 @@ class ChoquetClassifier(OrdinalClassifier):
 
     @property
     def capacity_(self) -> Capacity:
-        """The ``importance`` of each column, the ``interaction`` of each pair, and ``thresholds``."""
+        """Each column's ``importance``, each pair's ``interaction``, and the ``thresholds``."""
         check_is_fitted(self, "schema_")
         names, weights = self.schema_.names, self._weights
         both, either = np.triu(weights, 1), np.tril(weights, -1).T
@@ -237,7 +237,10 @@ class SugenoClassifier(RuleClassifier):
         return sugeno.learn(sample, target, whole_number("max_columns", self.max_columns))
 
     def _height(self, cells: list[Cells]) -> Floats:
-        return self._predict(cells).astype(float)
+        """The class, and a little for each condition that holds, since classes often tie."""
+        tests = [test for rule in self.rules_ for test in rule.conditions]
+        passed = sum(test.holds(cells[test.column]) for test in tests)
+        return np.asarray(self._predict(cells) + passed / (len(tests) + 1))
 
 
 def _per_row(penalty: Any, sample: ClassSample) -> float:

@@ -16,7 +16,7 @@ _NO_AND_YES = {("0", "1"), ("0.0", "1.0"), ("false", "true"), ("no", "yes")}
 
 def sentence(rules: RuleSet, part: Rule | Ramp) -> str:
     """What a rule or a ramp does, in the words that suit the target."""
-    if rules.classes is not None and len(rules.classes) > 2:
+    if rules.classes is not None and (len(rules.classes) > 2 or _any_rule_decides(rules)):
         return _about_classes(rules, part)
     if isinstance(part, Ramp):
         column = rules.schema.columns[part.column]
@@ -24,6 +24,14 @@ def sentence(rules: RuleSet, part: Rule | Ramp) -> str:
         cause = f"{name_of(column)} {verb} {_ends(part, column)}"
         return f"{cause} {_effect(rules, part.weight, 'up to ')}"
     return f"{_tests(rules, part) or 'any row'} {_effect(rules, part.vote)}"
+
+
+def _any_rule_decides(rules: RuleSet) -> bool:
+    """Whether each rule reaches its threshold by itself, as in a Sugeno integral."""
+    return rules.link is None and all(
+        part.threshold is not None and part.vote > -rules.intercepts[part.threshold - 1] > 0
+        for part in rules.parts
+    )
 
 
 def event(rules: RuleSet) -> str:

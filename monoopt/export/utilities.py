@@ -1,6 +1,6 @@
 """An additive model as its marginal utilities, and a Choquet integral as its capacity."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -8,8 +8,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats
 from monoopt.data import Cells, Column
-from monoopt.export.report.page import cell_text
-from monoopt.export.text import name_of
+from monoopt.export.text import cell_text, name_of
 from monoopt.results import Report
 from monoopt.rules import Ramp, Rule, RuleSet
 
@@ -80,8 +79,8 @@ def marginals_of(rules: RuleSet) -> list[Marginal]:
     for position, column in enumerate(rules.schema.columns):
         if parts := [part for part in rules.parts if _column_of(part) == position]:
             cells = _telling_cells(column, parts)
-            own = replace(rules, intercepts=np.zeros(1), rules=tuple(parts), ramps=())
-            heights = own.scores([cells] * len(rules.schema.columns))[:, 0]
+            table = [cells] * len(rules.schema.columns)
+            heights = np.sum([part.added(table) for part in parts], axis=0)
             marginals.append(Marginal(column, cells, heights))
     return marginals
 

@@ -68,7 +68,7 @@ def choquet_scoring(sample: ClassSample, scales: tuple[Scale, ...], penalty: flo
 
 
 def as_matrix(weights: Floats) -> Floats:
-    """The weights as columns x columns: each pair's minimum above the diagonal, its maximum below."""
+    """The weights as columns x columns, with the minima above the diagonal and the maxima below."""
     count = isqrt(len(weights))
     first, second = np.triu_indices(count, 1)
     matrix = np.diag(weights[:count])

@@ -20,6 +20,7 @@ from monoopt.models.kit.rows import of_rows
 from monoopt.solvers import Solution
 
 LEAST_HEIGHT = 0.5  # in margins: too little to carry a row from its margin across a threshold
+MOST_NAMED = 12  # terms in the notes of a model
 TIE = 1e-9  # a score so near to a threshold has reached it, whatever the rounding
 
 
@@ -65,7 +66,7 @@ class Scoring:
 
     @property
     def least_contrast(self) -> float:
-        """What the score must reach, lest it be flat. The best term alone can, so it is feasible."""
+        """What the score must reach, lest it be flat. The best term alone always can."""
         return LEAST_HEIGHT * float(self.contrasts.max(initial=0))
 
     def of_every_class(self, weights: Floats, thresholds: Floats) -> Floats:
@@ -108,12 +109,10 @@ def scoring_model(scoring: Scoring, name: str, title: str, names: Sequence[str])
         contrast = kit.weighted_sum(scoring.contrasts, model.w.values())
         model.not_flat = pyo.Constraint(expr=contrast >= scoring.least_contrast)
 
+    key = [f"w[{t}]: {text}" for t, text in enumerate(names[:MOST_NAMED])]
     return kit.Formulation(
         title=title,
-        notes=(
-            *kit.sample_notes(sample),
-            *(f"w[{t}]: {text}" for t, text in enumerate(names[:12])),
-        ),
+        notes=(*kit.sample_notes(sample), *key),
         answers={
             "labels": partial(_labels, scoring, model.w, model.theta),
             "scores": partial(_scores, scoring, model.w),
@@ -135,7 +134,7 @@ def _pairs(sample: ClassSample, numbers: Ints, side: Floats) -> tuple[Any, Float
 def _score(scoring: Scoring, w: Any, i: int) -> Any:
     terms = scoring.terms[scoring.sample.point[i]]
     present = terms.nonzero()[0].tolist()
-    return kit.weighted_sum(terms[present], [w[t] for t in present])
+    return pyo.quicksum(float(terms[t]) * w[t] for t in present)
 
 
 def _stays_below(model: Any, i: int, k: int) -> Any:

@@ -67,9 +67,8 @@ def sugeno(
 
     model = kit.new_model("sugeno", sample)
     model.members = dict(enumerate(members))
-    model.OPEN = of_rows(
-        sets, kit.IndexSet(sets.first_row[thresholds.points], thresholds.thresholds + 1)
-    )
+    pairs = kit.IndexSet(sets.first_row[thresholds.points], thresholds.thresholds + 1)
+    model.OPEN = of_rows(sets, pairs)
     model.d = d = thresholds.variables(model)
     model.label = kit.per_row(
         model, partial(_integral, set_of, d), formula=r"1 + \sum_{k} d_{A_{k}(x_{i}),k}"
@@ -97,10 +96,9 @@ def _levels(sample: ClassSample, cuts: Any) -> Ints:
     """The class, from 0, that each row reaches in each column, as rows x columns."""
     names, levels = sample.schema.names, []
     given = dict(items_of("cuts", {} if cuts is None else cuts, "columns to lists of values"))
-    for name in given.keys() - set(names):
-        raise InputError(
-            Parameter("cuts"), f" names no column: {name!r}. ", did_you_mean(name, names)
-        )
+    if strangers := [name for name in given if name not in names]:
+        advice = did_you_mean(strangers[0], names)
+        raise InputError(Parameter("cuts"), f" names no column: {strangers[0]!r}. {advice}")
     shares = np.bincount(sample.labels, sample.weights, len(sample.classes)).cumsum()
     scaled = on_scales(sample.fitted_schema.columns, common_scales(sample), sample.cells)
     for column, cells, heights in zip(sample.schema.columns, sample.cells, scaled, strict=True):
@@ -121,8 +119,8 @@ def _reached(column: Column, cells: Cells, values: Any, count: int) -> Mask:
     if not (column.direction and len(own.values) == count and known and in_order):
         raise InputError(
             Parameter("cuts"),
-            f" of {column.name!r} must be {count} of its values, one for each class but the lowest, "
-            "in the order in which y rises. The column needs a direction.",
+            f" of {column.name!r} must be {count} of its values, one for each class but the "
+            "lowest, in the order in which y rises. The column needs a direction.",
         )
     passes = np.greater_equal if column.direction > 0 else np.less_equal
     return passes(cells.values[:, None], own.values) & ~cells.missing[:, None]

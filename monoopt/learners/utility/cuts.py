@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt._utils.arrays import Floats, Ints, Mask
+from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt.algorithms.upper_sets import MINCUT, best_upper_sets
 from monoopt.order import Blocks, Dominance
 
@@ -39,7 +39,7 @@ class Votes(NamedTuple):
 class Search:
     """``ranks`` is criteria x points. ``below`` and ``above`` are weights, thresholds x points."""
 
-    def __init__(self, ranks: Ints, below: Floats, above: Floats) -> None:
+    def __init__(self, ranks: Array, below: Floats, above: Floats) -> None:
         self.ranks, self.widths = ranks, ranks.max(axis=1) + 1
         self.gains, self.weights = above - below, above + below
         self.k = np.arange(len(above))[:, None]
@@ -151,7 +151,7 @@ def _tails(sums: Floats) -> Floats:
 
 
 def _best_rising(merits: Floats, near: Ints | None = None) -> Ints:
-    """A cut for each threshold, none under the last, with the most merit; of equals, the nearest."""
+    """The cuts of most merit that rise with the threshold; of equals, the nearest."""
     totals = merits.round(6)  # so that rounding decides no tie
     if near is not None:
         totals -= HINT * abs(np.arange(merits.shape[1]) - near[:, None])

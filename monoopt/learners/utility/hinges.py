@@ -32,9 +32,8 @@ class Hinges:
     def objective(self, z: Floats) -> float:
         """In the unit of the user's weights."""
         misses = self.misses(z)
-        return float(
-            self._unit * (self.costs @ z + self.weights @ np.where(misses > TIE, misses, 0))
-        )
+        loss = self.weights @ np.where(misses > TIE, misses, 0)
+        return float(self._unit * (self.costs @ z + loss))
 
     def misses(self, z: Floats) -> Floats:
         """By how much each hinge falls short of its margin."""
@@ -59,8 +58,8 @@ class Hinges:
         return np.append(of_terms, -np.bincount(self.thresholds, signed))
 
     def pooled(self, pool: Ints) -> tuple[Floats, Floats]:
-        """The mean row of A in each pool, and the pool's weight. No pool mixes thresholds or sides."""
-        totals = np.bincount(pool, self.weights)
+        """Each pool's mean row of A, and its weight. No pool mixes thresholds or sides."""
+        totals = np.bincount(pool, self.weights).astype(float)
         shares = self.signs * self.weights / totals[pool]
         means = csr_array((shares, (pool, self.points)), shape=(len(totals), len(self.terms)))
         rows = np.zeros((len(totals), len(self.costs)))

@@ -22,7 +22,7 @@ def near_optimum(hinges: Hinges, few: int) -> Floats:
         for _ in range(MOST_STEPS):
             step = _newton_step(hinges, z, misses, width)
             change = hinges.misses(z + step) - misses
-            length = _step_length(hinges, misses, change, hinges.costs @ step, width)
+            length = _step_length(hinges, misses, change, float(hinges.costs @ step), width)
             z, misses = z + length * step, misses + length * change
             if length * abs(change).mean() < width / 50:
                 break

@@ -59,9 +59,8 @@ def _criteria(table: Table, outcomes: Outcomes) -> list[Criterion]:
     """One for each column, but two for a free number: one that rises, and one that falls."""
     centred = outcomes.values - np.average(outcomes.values, weights=outcomes.weights)
     totals, criteria = outcomes.per_point(outcomes.weights * centred), []
-    for j, (column, bins) in enumerate(
-        zip(table.sample.schema.columns, table.columns, strict=True)
-    ):
+    for j, column in enumerate(table.sample.schema.columns):
+        bins = table.columns[j]
         if bins.runs == 0:  # categories are binned in the order of their mean class
             ranks = np.arange(bins.width) * min(bins.width, MOST_RANKS) // bins.width
             criteria.append(Criterion(j, ranks))
