@@ -16,9 +16,11 @@ from monoopt.decisions.rows import as_series, own_value
 from monoopt.errors import InfeasibleError, SolverError
 from monoopt.export.text import name_of
 from monoopt.results import Report
-from monoopt.solvers import Formulation, Solution, solve
+from monoopt.solvers import Formulation, Solution, choose_solver, solve
 
 MOST_ATTEMPTS = 20
+# On a program this small, these take HiGHS longer than the search that they are meant to shorten.
+HIGHS_OPTIONS = {"mip_heuristic_run_feasibility_jump": False, "mip_allow_restart": False}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -106,6 +108,7 @@ def find(
     question: Question, row: dict[Hashable, Any], keys: list[Hashable], predict: Height, solver: str
 ) -> Counterfactual:
     """Solve, and let the estimator confirm it, since a solver takes a near miss for a hit."""
+    solver = choose_solver(solver)
     model, moves = least_change(question)
     reader = _Reader(question, row, keys, moves)
     Formulation(
@@ -119,7 +122,7 @@ def find(
         return reader.no_answer(model)
     for _ in range(MOST_ATTEMPTS):
         try:
-            solution = solve(model, solver)
+            solution = solve(model, solver, options=HIGHS_OPTIONS if solver == "highs" else None)
         except InfeasibleError:
             return reader.no_answer(model)
         if question.goal.is_met_by(predict(reader.moved(reader.chosen(solution)))[0]):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyomo.environ as pyo
 
+from monoopt._utils.arrays import Array
 from monoopt.data import Cells, Column
 from monoopt.decisions.goals import Goal, Requirement
 from monoopt.decisions.moves import Moves, useful_moves
@@ -81,9 +82,9 @@ def least_change(question: Question) -> tuple[pyo.ConcreteModel, dict[int, Moves
     return model, moves
 
 
-def _dot(coefficients: Any, variables: list[Any]) -> Any:
-    pairs = zip(coefficients.tolist(), variables, strict=True)
-    return sum(coefficient * variable for coefficient, variable in pairs if coefficient)
+def _dot(coefficients: Array, variables: list[Any], constant: float = 0) -> Any:
+    kept = np.flatnonzero(coefficients)
+    return kit.weighted_sum(coefficients[kept], [variables[k] for k in kept], constant)
 
 
 def _open_tests(
@@ -97,7 +98,7 @@ def _open_tests(
         for j in rule.columns:
             now = int(rule.passes(j, cells[j])[0])
             if j in moves and (switch := moves[j].passes[r] - now).any():
-                passes[key_of(rules.schema.columns[j])] = now + _dot(switch, chosen[j])
+                passes[key_of(rules.schema.columns[j])] = _dot(switch, chosen[j], now)
             elif not now:
                 break
         else:
