@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from monoopt.data import Cells
-from monoopt.export.listing import score_names
 from monoopt.export.numbers import short
 from monoopt.export.text import sentence
+from monoopt.export.wording import score_names
 from monoopt.rules import RuleSet
 
 

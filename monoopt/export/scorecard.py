@@ -8,7 +8,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats
 from monoopt.data import Cells, Column
-from monoopt.export.text import value_text, values_text
+from monoopt.export.text import MOST_NAMED, value_text, values_text
 from monoopt.rules import Condition, Ramp, Rule, RuleSet
 
 MOST_SCORES = 10  # that fit side by side; past this, a rule for one of them stays a sentence
@@ -105,10 +105,14 @@ class _Effect:
         else:
             group = np.append(0, np.diff(heights, axis=0).any(axis=1).cumsum())
         groups = [np.flatnonzero(group == number) for number in range(group.max() + 1)]
-        return [
+        lines = [
             Line(values_text(places, self.column), heights[places[0]], heights[places[0]])
             for places in groups
         ]
+        largest = int(np.argmax(list(map(len, groups))))
+        if len(groups[largest]) > MOST_NAMED:
+            lines.append(lines.pop(largest)._replace(values="any other category"))
+        return lines
 
     def _state_lines(self) -> list[Line]:
         """A line for empty cells, if training had any, and one for each special code."""

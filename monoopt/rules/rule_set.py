@@ -86,7 +86,7 @@ class RuleSet(Report):
 
         A line adds ``first`` at the lowest of its ``values``, and goes evenly on to ``last``.
         """
-        from monoopt.export.listing import scorecard_frame
+        from monoopt.export.wording import scorecard_frame
 
         return scorecard_frame(self)
 

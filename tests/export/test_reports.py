@@ -4,11 +4,14 @@ from html.parser import HTMLParser
 import numpy as np
 import pandas as pd
 import pytest
+from markupsafe import escape
+from rule_models import fitted
 
 import monoopt as mo
 from monoopt.data import Cells
 from monoopt.export.report import page as pages
 from monoopt.export.report.model import column_effects
+from monoopt.export.wording import wording
 
 HOSTILE = '<script>alert("{{ 7 * 7 }}")</script><img src=x onerror=y>'
 
@@ -143,3 +146,23 @@ def test_a_loaded_model_draws_every_kind_of_column(estimator, tmp_path):
     assert "<title>-7: " in page
     assert "No effect was found for empty, same." in page
     assert "nan" not in re.findall(r"\w+", page)
+
+
+@pytest.mark.parametrize("name", ["two classes", "three classes", "poisson", "MORE"])
+def test_a_models_page_holds_its_whole_scorecard_and_every_other_rule(name):
+    model = fitted(name)
+    words, page = wording(model.rules_), model.to_html()
+    cells = [
+        cell for _, lines in words.tables for values, more in lines for cell in [values, *more]
+    ]
+    cells += words.baseline + [text for text, _ in words.sentences]
+    assert len(cells) > 10
+    assert [cell for cell in cells if f"<td>{escape(cell)}</td>" not in page] == []
+
+
+def test_a_models_page_keeps_under_its_size_by_listing_fewer_rules(monkeypatch):
+    whole = len(fitted("DomLEM").to_html().encode())
+    monkeypatch.setattr("monoopt.export.report.page.MAX_BYTES", whole // 2)
+    page = fitted("DomLEM").to_html()
+    assert len(page.encode()) < whole // 2
+    assert "more rules are left out" in page

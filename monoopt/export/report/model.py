@@ -11,12 +11,13 @@ from monoopt.data import Cells, Classes, Column, Schema
 from monoopt.data.axis import Axis
 from monoopt.export.report.page import render
 from monoopt.export.text import cell_text, name_of
+from monoopt.export.wording import Wording, wording
 from monoopt.rules import RuleSet
 
 BACKGROUND_ROWS = 200  # made-up rows over which a prediction is averaged
 MOST_DOTS = 12  # a column with no more values has a dot for each; of categories, the commonest do
 TAIL = 0.01  # share of the rows at each end that a curve leaves out, lest outliers set the scale
-MOST_LINES = 1_000  # of rules
+MOST_LINES = 1_000  # of sentences, or of a tree
 
 Predict = Callable[[list[Cells]], Floats]
 
@@ -65,13 +66,11 @@ def model_page(
     classes: Classes | None = getattr(estimator, "_classes", None)
     effects = column_effects(schema, _mean_prediction(estimator, rules, classes))
     heights = [height for effect in effects for height in effect.heights] or [0.0]
-    lines = str(rules).splitlines() if rules is not None and rules.parts else []
-    tree = getattr(estimator, "tree_", None)
-    if tree is not None:
-        lines = str(tree).splitlines()
+    words = wording(rules) if rules is not None and rules.parts else Wording("", [], [], [], [])
+    tree = str(getattr(estimator, "tree_", "")).splitlines()
     return render(
         "model.html",
-        "effects",
+        *("effects", "tables", "sentences", "tree"),
         title=title or "Model",
         target=rules.target if rules is not None else target,
         learner=type(estimator).__name__,
@@ -81,12 +80,29 @@ def model_page(
         effects=[effect for effect in effects if effect.size > 0],
         without_effect=[name_of(column) for column in schema.columns if not column.used]
         + [effect.column for effect in effects if effect.size == 0],
-        low=min(heights),
-        high=max(heights),
-        rules=[line[:1000] for line in lines[:MOST_LINES]],
-        is_tree=tree is not None,
-        more_rules=max(0, len(lines) - MOST_LINES),
+        levels=_round_levels(min(heights), max(heights)),
+        words=words,
+        baseline=_baseline_lines(words),
+        tables=words.tables,
+        sentences=words.sentences[:MOST_LINES],
+        tree=tree[:MOST_LINES],
+        tree_lines=len(tree),
     )
+
+
+def _baseline_lines(words: Wording) -> list[tuple[str, list[str]]]:
+    """A line for each score, since there may be too many to stand side by side."""
+    names = ["every row"] if len(words.headers) == 1 else words.headers
+    return [(name, [amount]) for name, amount in zip(names, words.baseline, strict=True)]
+
+
+def _round_levels(low: float, high: float) -> list[float]:
+    """Three to six round numbers, evenly spaced, from ``low`` or under to ``high`` or over."""
+    least_step = (high - low) / 4 or 1
+    unit = 10 ** np.floor(np.log10(least_step))
+    step = next(unit * factor for factor in (1, 2, 2.5, 5, 10) if unit * factor >= least_step)
+    first, last = np.floor(low / step + 1e-9), np.ceil(high / step - 1e-9)
+    return list((np.arange(first, last + 1) * step + 0.0).tolist())
 
 
 def _mean_prediction(estimator: Any, rules: RuleSet | None, classes: Classes | None) -> Predict:

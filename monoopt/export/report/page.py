@@ -15,14 +15,15 @@ LONGEST_TEXT = 80  # characters of a name or a value
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
-def render(template: str, items: str, **values: Any) -> str:
-    """The page, with as many of the list ``values[items]`` as fit in `MAX_BYTES`."""
+def render(template: str, *lists: str, **values: Any) -> str:
+    """The page, with as much as fits in `MAX_BYTES` of the ``values`` that ``lists`` names."""
     while True:
         page = _environment().get_template(template).render(values)
         page = _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", page)
-        if len(page.encode()) < MAX_BYTES or not values[items]:
+        if len(page.encode()) < MAX_BYTES or not any(values[name] for name in lists):
             return page
-        values[items] = values[items][: len(values[items]) // 2]
+        longest = max(lists, key=lambda name: len(str(values[name])))
+        values[longest] = values[longest][: len(values[longest]) // 2]
 
 
 def deliver(page: str, path: str | PathLike[str] | None) -> str:
