@@ -21,7 +21,7 @@ from monoopt.inspection.tolerances import (
     misread,
     with_ordinary_rows,
 )
-from monoopt.solvers.compiler import compile_model
+from monoopt.solvers.compiler import UnsupportedModel, compile_model
 from monoopt.solvers.components import Components
 from monoopt.solvers.formulation import (
     check_reductions,
@@ -121,7 +121,10 @@ def _program(components: Components) -> Program:
     edited = any(found.as_built.is_edited(block, components) for block, found in blocks)
     components.expand()
     keep_scaled_variables_whole(components)
-    program = compile_model(components)
+    try:
+        program = compile_model(components)
+    except UnsupportedModel as error:
+        raise InputError(f"{error.reason} No LP or MPS file can hold this model.") from None
     return program.with_integers(integer_columns(components) if edited else program.integer)
 
 

@@ -221,3 +221,10 @@ def test_more_tangents_are_written_where_the_nearest_do_not_hold_the_optimum(see
     mo.write(mo.models.isotonic_regression(table, y, sample_weight=weights), path)
     wanted = mo.isotonic_regression(table, y, sample_weight=weights).objective
     assert read_back(path, "highs") == pytest.approx(wanted, rel=2e-6)
+
+
+def test_a_nonlinear_model_is_refused_without_advice_on_solvers(path):
+    model = mo.models.isotonic_regression(X, Y)
+    model.curved = pyo.Constraint(expr=model.fit[0] * model.fit[1] <= 1)
+    with pytest.raises(mo.InputError, match=r"curved is not linear\. No LP or MPS file"):
+        mo.write(model, path)
