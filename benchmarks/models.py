@@ -38,18 +38,18 @@ def on_cover_arcs(total, arcs):
 
 
 def against_peers():
-    header("table", "reduced model, s", "every pair, s", "ratio", "CVXPY, s", "ratio")
+    header("table", "reduced model, s", "every pair, s", "ratio", "CVXPY, s", "ratio", "target")
     for name in ("windsor", "esl", "lev", "car"):
         X, y = increasing(name)
         sample, classes = read_classes(X, y), np.unique(y)
         given = sample.class_weights() @ abs(classes - classes[:, None]), sample.order.cover_arcs()
         ours, solution = timed(
-            lambda X=X, y=y: mo.solve(mo.models.monotone_approximation(X, y, reduce=True)), 20
+            lambda X=X, y=y: mo.solve(mo.models.monotone_approximation(X, y, reduce=True)), 200
         )
         naive, naive_loss = timed(lambda X=X, y=y: every_pair(X, y))
-        cvxpy, cvxpy_loss = timed(lambda given=given: on_cover_arcs(*given), 20)
+        cvxpy, cvxpy_loss = timed(lambda given=given: on_cover_arcs(*given), 200)
         assert np.allclose([naive_loss, cvxpy_loss], solution.objective)
-        row(name, ours, naive, naive / ours, cvxpy, cvxpy / ours)
+        row(name, ours, naive, naive / ours, cvxpy, cvxpy / ours, "2x CVXPY")
 
 
 def on_each_solver():

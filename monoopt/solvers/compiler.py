@@ -1,5 +1,6 @@
 """From a Pyomo model to a `Program`."""
 
+from array import array
 from collections.abc import Iterable
 from typing import Any
 
@@ -22,6 +23,7 @@ class UnsupportedModel(InputError):
 
     def __init__(self, reason: str) -> None:
         super().__init__(f"{reason} Name a solver that can take it, such as ipopt or scip.")
+        self.reason = reason
 
 
 def compile_model(components: Components) -> Program:
@@ -38,14 +40,13 @@ def compile_model(components: Components) -> Program:
 
 def compile_rows(components: Components, constraints: list[Any]) -> Rows:
     forms, column = _Forms(components), components.column.get
-    lowers: list[float] = []
-    uppers: list[float] = []
+    lowers, uppers = array("d"), array("d")
     for constraint in constraints:
         if type(constraint) is PairwiseConstraint:
             columns = np.array(components.columns(constraint.variables), dtype=int)
             forms.append_differences(columns[constraint.lesser], columns[constraint.greater])
-            lowers += [-np.inf] * len(constraint.lesser)
-            uppers += [0.0] * len(constraint.lesser)
+            lowers += array("d", [-np.inf]) * len(constraint.lesser)
+            uppers += array("d", [0]) * len(constraint.lesser)
             continue
         relation = constraint.expr
         if relation.__class__ is InequalityExpression:
@@ -77,10 +78,9 @@ class _Forms:
 
     def __init__(self, components: Components) -> None:
         self.components = components
-        self.starts = [0]
-        self.columns: list[int] = []
-        self.values: list[float] = []
-        self.constants: list[float] = []
+        # These grow like lists, but pass to and from NumPy as bytes.
+        self.starts, self.columns = array("i", [0]), array("i")
+        self.values, self.constants = array("d"), array("d")
 
     def append(self, columns: Iterable[Any], values: Iterable[float], constant: float) -> None:
         self.columns.extend(columns)
@@ -91,10 +91,10 @@ class _Forms:
     def append_differences(self, first: Ints, second: Ints) -> None:
         """Append x[first[n]] - x[second[n]] for each n."""
         start = len(self.columns)
-        self.columns += np.column_stack([first, second]).ravel().tolist()
-        self.values += [1.0, -1.0] * len(first)
-        self.constants += [0.0] * len(first)
-        self.starts += range(start + 2, len(self.columns) + 1, 2)
+        self.columns.frombytes(np.array([first, second], np.intc).tobytes(order="F"))
+        self.values += array("d", [1, -1]) * len(first)
+        self.constants += array("d", [0]) * len(first)
+        self.starts.frombytes(np.arange(start + 2, len(self.columns) + 1, 2, np.intc).tobytes())
 
     def append_linear(self, expression: Any) -> bool:
         """Append an expression if it is linear, and say whether it was."""
@@ -105,7 +105,7 @@ class _Forms:
 
     def matrix(self) -> csr_array:
         values = np.array(self.values, dtype=float)
-        _check_finite(values, sum(self.constants))
+        _check_finite(values, np.asarray(self.constants).sum())
         indices = np.array(self.columns, dtype=np.int32), np.array(self.starts, dtype=np.int32)
         return csr_array((values, *indices), (len(self.constants), len(self.components.variables)))
 

@@ -98,7 +98,7 @@ class Components:
 
     def columns(self, variables: Iterable[Any]) -> list[int]:
         try:
-            return [self.column[id(variable)] for variable in variables]
+            return list(map(self.column.__getitem__, map(id, variables)))
         except KeyError:
             raise InputError(
                 "The model uses a variable of another model or an inactive block."
@@ -129,8 +129,13 @@ def _families_by_kind(model: Any) -> dict[Any, list[Any]]:
 
 def _members(families: Iterable[Any]) -> list[Any]:
     """Each active member once, though a Reference may list it again."""
-    found = {id(part): part for family in families for part in family.values() if part.active}
-    return list(found.values())
+    members = []
+    for family in families:
+        if family.ctype is pyo.Var:  # always active, and slow to say so
+            members += family.values()
+        else:
+            members += [part for part in family.values() if part.active]
+    return list(dict(zip(map(id, members), members, strict=True)).values())
 
 
 def _entries(families: Iterable[Any]) -> list[Any]:
