@@ -40,7 +40,7 @@ class Search:
     """``ranks`` is criteria x points. ``below`` and ``above`` are weights, thresholds x points."""
 
     def __init__(self, ranks: Array, below: Floats, above: Floats) -> None:
-        self.ranks, self.widths = ranks, ranks.max(axis=1) + 1
+        self.ranks, self.widths = ranks, ranks.max(axis=1).astype(np.int64) + 1
         self.gains, self.weights = above - below, above + below
         self.k = np.arange(len(above))[:, None]
 
