@@ -188,3 +188,13 @@ def test_lpboost_dual_meets_its_primal(solver, options, seed):
     assert solution.objective == pytest.approx(primal([(0, None)] * 8), abs=1e-6)
     at_the_duals = primal([(max(a - 1e-7, 0), a + 1e-7) for a in solution.weights])
     assert at_the_duals == pytest.approx(solution.objective, abs=1e-5)
+
+
+@pytest.mark.parametrize("factory", [mo.models.utadis, mo.models.choquet, mo.models.sugeno])
+@pytest.mark.parametrize("name", ["denbosch", "lev", "cpu"])
+def test_utility_models_have_one_optimum(name, factory, solver):
+    X, y, directions = load(name)
+    solution = solved(factory(X, y, directions=directions), solver)
+    on_highs = mo.solve(factory(X, y, directions=directions), "highs")
+    assert solution.objective == pytest.approx(on_highs.objective, abs=1e-6)
+    assert is_monotone(solution.labels, dominance(X, list(directions.values())))
