@@ -1,4 +1,10 @@
-"""Building and solving the Pyomo models: against other ways to write them, and on each solver."""
+"""Building and solving the Pyomo models: against other ways to write them, and on each solver.
+
+Usage: python benchmarks/models.py [cvxpy] [pairs] [solvers]
+"""
+
+import sys
+from functools import partial
 
 import cvxpy as cp
 import numpy as np
@@ -8,6 +14,7 @@ from common import header, increasing, row, timed
 import monoopt as mo
 from monoopt.data import read_classes
 
+TABLES = ["windsor", "esl", "lev", "car"]
 FACTORIES = [
     "monotone_approximation",
     "max_flow",
@@ -37,19 +44,32 @@ def on_cover_arcs(total, arcs):
     return cp.Problem(loss, [d[arcs[:, 1]] >= d[arcs[:, 0]], d[:, :-1] >= d[:, 1:]]).solve(cp.HIGHS)
 
 
-def against_peers():
-    header("table", "reduced model, s", "every pair, s", "ratio", "CVXPY, s", "ratio", "target")
-    for name in ("windsor", "esl", "lev", "car"):
+def reduced_model(X, y):
+    return mo.solve(mo.models.monotone_approximation(X, y, reduce=True)).objective
+
+
+def against_cvxpy():
+    """CVXPY is handed the distinct rows and their arcs, which our time includes finding."""
+    header("table", "reduced model, s", "CVXPY, s", "ratio", "target")
+    for name in TABLES:
         X, y = increasing(name)
         sample, classes = read_classes(X, y), np.unique(y)
         given = sample.class_weights() @ abs(classes - classes[:, None]), sample.order.cover_arcs()
-        ours, solution = timed(
-            lambda X=X, y=y: mo.solve(mo.models.monotone_approximation(X, y, reduce=True)), 200
-        )
-        naive, naive_loss = timed(lambda X=X, y=y: every_pair(X, y))
-        cvxpy, cvxpy_loss = timed(lambda given=given: on_cover_arcs(*given), 200)
-        assert np.allclose([naive_loss, cvxpy_loss], solution.objective)
-        row(name, ours, naive, naive / ours, cvxpy, cvxpy / ours, "2x CVXPY")
+        calls = partial(reduced_model, X, y), partial(on_cover_arcs, *given)
+        assert np.isclose(*(call() for call in calls))
+        # They take turns, since milliseconds drift with the state of the machine.
+        ours, cvxpy = np.min([[timed(call)[0] for call in calls] for _ in range(20)], axis=0)
+        row(name, ours, cvxpy, cvxpy / ours, "2x")
+
+
+def against_every_pair():
+    header("table", "reduced model, s", "every pair, s", "ratio")
+    for name in TABLES:
+        X, y = increasing(name)
+        ours, loss = timed(partial(reduced_model, X, y), 20)
+        naive, naive_loss = timed(partial(every_pair, X, y), 1)
+        assert np.isclose(naive_loss, loss)
+        row(name, ours, naive, naive / ours)
 
 
 def on_each_solver():
@@ -71,5 +91,6 @@ def on_each_solver():
 
 if __name__ == "__main__":
     mo.relabel([0, 1], [1, 0], solver="highs")  # compile first
-    against_peers()
-    on_each_solver()
+    parts = {"cvxpy": against_cvxpy, "pairs": against_every_pair, "solvers": on_each_solver}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

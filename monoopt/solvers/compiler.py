@@ -94,7 +94,8 @@ class _Forms:
         self.columns.frombytes(np.array([first, second], np.intc).tobytes(order="F"))
         self.values += array("d", [1, -1]) * len(first)
         self.constants += array("d", [0]) * len(first)
-        self.starts.frombytes(np.arange(start + 2, len(self.columns) + 1, 2, np.intc).tobytes())
+        ends = np.arange(start + 2, len(self.columns) + 1, 2, dtype=np.intc)
+        self.starts.frombytes(ends.tobytes())
 
     def append_linear(self, expression: Any) -> bool:
         """Append an expression if it is linear, and say whether it was."""
