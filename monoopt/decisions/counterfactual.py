@@ -12,7 +12,7 @@ from monoopt.data import Cells
 from monoopt.data.unknown import Height
 from monoopt.decisions.moves import Moves
 from monoopt.decisions.program import Question, least_change
-from monoopt.decisions.rows import as_series, own_value
+from monoopt.decisions.rows import as_series, in_form_of, own_value
 from monoopt.errors import InfeasibleError, SolverError
 from monoopt.export.text import name_of
 from monoopt.results import Report
@@ -84,7 +84,8 @@ class _Reader:
 
     def answer(self, model: Any, chosen: dict[int, int]) -> Counterfactual:
         columns, cells = self.question.rules.schema.columns, self.moved(chosen)
-        new = {self.keys[j]: own_value(columns[j], cells[j]) for j in chosen}
+        values = {self.keys[j]: own_value(columns[j], cells[j]) for j in chosen}
+        new = {key: in_form_of(self.row[key], value) for key, value in values.items()}
         costs = [float(self.moves[j].costs[place]) for j, place in chosen.items()]
         changes = _changes({key: self.row[key] for key in new}, new, costs)
         steps = [

@@ -32,7 +32,8 @@ def useful_moves(rules: RuleSet, position: int, cell: Cells, sign: int) -> Moves
     A value is left out if a cheaper one, or the present one, does as well in every rule and ramp.
     """
     column = rules.schema.columns[position]
-    assert column.axis is not None
+    if column.axis is None:  # the model does not use the column
+        return Moves(np.zeros(0), np.zeros(0), np.zeros(0), {})
     values = _candidates(rules, position, column.axis)
     if column.categories is None:  # a step may fall on a special code
         values = values[~read_vector(values, "A move").without(column.special)[0].missing]

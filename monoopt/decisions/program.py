@@ -49,31 +49,24 @@ def least_change(question: Question) -> tuple[pyo.ConcreteModel, dict[int, Moves
     """
     rules, cells, mutable, goal = question
     columns = {j: rules.schema.columns[j] for j in mutable}
-    moves = {j: useful_moves(rules, j, cells[j], goal.sign) for j in mutable if columns[j].used}
-    values: dict[Hashable, list[Hashable]] = {key_of(column): [] for column in columns.values()}
-    for j in moves:
-        values[key_of(columns[j])] = [_value_key(columns[j], value) for value in moves[j].values]
+    moves = {j: useful_moves(rules, j, cells[j], goal.sign) for j in mutable}
+    key = {j: key_of(column) for j, column in columns.items()}
+    values = {j: [_value_key(columns[j], value) for value in moves[j].values] for j in moves}
 
+    # Components are made from dicts and not from local rules, so that the result can be pickled.
     model = pyo.ConcreteModel("counterfactual")
-    model.COLUMNS = pyo.Set(initialize=list(values))
-    model.MOVES = pyo.Set(dimen=2, initialize=[(j, v) for j in values for v in values[j]])
+    model.COLUMNS = pyo.Set(initialize=list(key.values()))
+    model.MOVES = pyo.Set(dimen=2, initialize=[(key[j], v) for j in moves for v in values[j]])
     model.move = pyo.Var(model.MOVES, within=pyo.Binary)
-    chosen = {j: [model.move[key_of(c), v] for v in values[key_of(c)]] for j, c in columns.items()}
-    position = {key_of(column): j for j, column in columns.items()}
+    chosen = {j: [model.move[key[j], v] for v in values[j]] for j in moves}
 
-    @model.Expression(model.COLUMNS)
-    def changed(m: Any, j: Hashable) -> Any:
-        return sum(chosen[position[j]])
-
-    @model.Expression(model.COLUMNS)
-    def cost(m: Any, j: Hashable) -> Any:
-        return _dot(moves[position[j]].costs, chosen[position[j]]) if values[j] else 0
-
+    changed = {key[j]: sum(chosen[j]) for j in moves}
+    cost = {key[j]: _dot(moves[j].costs, chosen[j]) for j in moves}
+    model.changed = pyo.Expression(model.COLUMNS, initialize=changed)
+    model.cost = pyo.Expression(model.COLUMNS, initialize=cost)
     model.distance = pyo.Objective(expr=sum(model.cost.values()))
-
-    @model.Constraint(model.COLUMNS)
-    def one_value(m: Any, j: Hashable) -> Any:
-        return m.changed[j] <= 1 if len(values[j]) > 1 else pyo.Constraint.Skip
+    one_value = {key[j]: model.changed[key[j]] <= 1 for j in moves if len(chosen[j]) > 1}
+    model.one_value = pyo.Constraint(model.COLUMNS, rule=one_value)
 
     tests = _open_tests(question, moves, chosen)
     _add_rules(model, question, tests)
@@ -113,15 +106,11 @@ def _add_rules(model: Any, question: Question, tests: dict[int, dict[Hashable, A
     model.RULES = pyo.Set(initialize=list(tests))
     model.TESTS = pyo.Set(dimen=2, initialize=[(r, j) for r in tests if helps[r] for j in tests[r]])
     model.holds = pyo.Var(model.RULES, bounds=(0, 1))
-
-    @model.Constraint(model.TESTS)
-    def only_if_passed(m: Any, r: int, j: Hashable) -> Any:
-        return m.holds[r] <= tests[r][j]
-
-    @model.Constraint(model.RULES)
-    def if_all_passed(m: Any, r: int) -> Any:
-        failed = sum(1 - passes for passes in tests[r].values())
-        return pyo.Constraint.Skip if helps[r] else m.holds[r] >= 1 - failed
+    ceilings = {(r, j): model.holds[r] <= tests[r][j] for r, j in model.TESTS}
+    failed = {r: sum(1 - passes for passes in tests[r].values()) for r in tests if not helps[r]}
+    floors = {r: model.holds[r] >= 1 - failed[r] for r in failed}
+    model.only_if_passed = pyo.Constraint(model.TESTS, rule=ceilings)
+    model.if_all_passed = pyo.Constraint(model.RULES, rule=floors)
 
 
 def _add_scores(
@@ -134,10 +123,11 @@ def _add_scores(
         r: rules[r].vote * (model.holds[r] - int(rules[r].covers(cells)[0])) for r in model.RULES
     }
     model.SCORES = pyo.Set(initialize=range(1, len(now) + 1))
-
-    @model.Expression(model.SCORES)
-    def score(m: Any, k: int) -> Any:
-        return now[k - 1] + ramps + sum(gains[r] for r in gains if rules[r].threshold in (None, k))
+    scores = {
+        k: now[k - 1] + ramps + sum(gains[r] for r in gains if rules[r].threshold in (None, k))
+        for k in model.SCORES
+    }
+    model.score = pyo.Expression(model.SCORES, initialize=scores)
 
 
 def _add_goal(model: Any, question: Question, moves: dict[int, Moves]) -> None:
@@ -157,10 +147,11 @@ def _add_goal(model: Any, question: Question, moves: dict[int, Moves]) -> None:
     def surplus(scores: Any, requirement: Requirement) -> Any:
         return sign * (sum(scores[k] for k in requirement.thresholds) - requirement.level) - margin
 
-    @model.Constraint(model.REQUIREMENTS)
-    def goal(m: Any, w: int, n: int) -> Any:
-        waived = surplus(worst, options[w][n]) * (1 - m.way[w]) if has_choice else 0
-        return surplus(m.score, options[w][n]) >= waived
+    goal = {}
+    for w, n in model.REQUIREMENTS:
+        waived = surplus(worst, options[w][n]) * (1 - model.way[w]) if has_choice else 0
+        goal[w, n] = surplus(model.score, options[w][n]) >= waived
+    model.goal = pyo.Constraint(model.REQUIREMENTS, rule=goal)
 
 
 def _worst_scores(

@@ -30,6 +30,16 @@ def own_value(column: Column, cell: Cells) -> Any:
     return pd.Index(cell.values).tolist()[0]
 
 
+def in_form_of(old: Any, new: Any) -> Any:
+    """A new value like the old one: a model holds periods and zoned times as instants in UTC."""
+    if not isinstance(new, pd.Timestamp) or new.tzinfo is not None:
+        return new
+    if isinstance(old, pd.Period):
+        return new.to_period(old.freq)
+    zone = getattr(old, "tzinfo", None)
+    return new if zone is None else new.tz_localize("UTC").tz_convert(zone)
+
+
 def as_series(row: dict[Hashable, Any]) -> pd.Series:
     """A Series of one type if that changes no value, or else of objects."""
     index = pd.Index(list(row), tupleize_cols=False)

@@ -1,3 +1,4 @@
+import pickle
 from itertools import product
 
 import numpy as np
@@ -86,7 +87,7 @@ def test_the_program_can_be_read_and_edited(loans, solver):
     program = loans.counterfactual([40, 1], at_least="good", solver=solver).model
     assert "move[pay,60]" in str(mo.inspection.describe(program)).replace(", ", ",")
     program.same_pay = pyo.Constraint(expr=program.changed["pay"] == 0)
-    for edited in program, program.clone():
+    for edited in program, program.clone(), pickle.loads(pickle.dumps(program)):
         assert mo.solve(edited, solver).counterfactual.row.tolist() == [40, 0]
     program.same_debt = pyo.Constraint(expr=program.changed["debt"] == 0)
     with pytest.raises(mo.InfeasibleError):
@@ -112,6 +113,19 @@ def test_continuous_columns_get_short_values_that_reach_the_class():
         assert all(len(str(new)) < 8 for new in result.changes["new"].drop("day", errors="ignore"))
     by_date = model.counterfactual({"a": 0.5, "b": 1, "day": table["day"].min()}, True, ["day"])
     assert by_date.row["day"] > table["day"].min()
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        pd.period_range("2020", periods=4, freq="M"),
+        pd.date_range("2020", periods=4, tz="Etc/GMT-9"),
+    ],
+)
+def test_a_new_time_has_the_form_of_the_old(times):
+    table = pd.DataFrame({"time": times})
+    result = mo.DomLEMClassifier().fit(table, [0, 0, 1, 1]).counterfactual(table[:1], at_least=1)
+    assert repr(result.row["time"]) == repr(times[2])
 
 
 def test_a_special_code_is_never_proposed_as_a_value():
