@@ -75,7 +75,7 @@ def hasse(
             axes.annotate(text, at, va="center", fontsize="small", **offset)
     canvas.class_bar(nodes, axes, sample.classes.values, canvas.target_name(y))
     ring = {"marker": "o", "linestyle": "", "mfc": "none", "mec": ALERT, "mew": 2, "ms": 9}
-    canvas.key(axes, {"inconsistent": ring, "higher row, lower class": {"color": ALERT}})
+    canvas.key(axes, {"inconsistent": ring, "leads up to a lower class": {"color": ALERT}})
     axes.set_axis_off()
     axes.margins(0.08)
     return axes

@@ -7,7 +7,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats
 from monoopt._utils.docstrings import shared_parameters
-from monoopt.data import Cells
+from monoopt.data import Cells, Column
 from monoopt.errors import InputError
 from monoopt.plot import canvas
 from monoopt.rules import RuleSet
@@ -20,7 +20,8 @@ def effects(model: Any, X: Any, *, columns: Any = None, ax: Any = None) -> list[
     """Draw how a rule model's score moves with each column, in a panel per column.
 
     A curve is the partial dependence: the mean score of the rows of X, over all thresholds, with
-    that column set to each value, less their mean score as they are.
+    that column set to each value, less their mean score as they are. Empty cells and
+    special codes lie outside the order, so those that X holds are drawn as dashed levels.
 
     Parameters
     ----------
@@ -54,6 +55,9 @@ def effects(model: Any, X: Any, *, columns: Any = None, ax: Any = None) -> list[
             axes.bar(at, effect, color=canvas.BLUE)
         else:
             axes.plot(at, effect, color=canvas.BLUE, marker="o" * (len(at) <= 20), markersize=4)
+            if column.kind == "number" and len(at) == 2:  # a flag has nothing in between
+                axes.set_xticks(at[np.isfinite(at)])
+        _draw_levels(axes, _levels(rules, cells, j, column))
         axes.axhline(0, color=canvas.FAINT, linewidth=0.8, zorder=0)
         canvas.label_axis(axes.xaxis, column)
     panels[0].set_ylabel(f"effect on the score of\n{canvas.literal(rules.target)}")
@@ -74,6 +78,28 @@ def partial_dependence(rules: RuleSet, cells: list[Cells], column: int, values: 
             scores_moved = 1 if rule.threshold is None else 1 / len(rules.intercepts)
             effect += rule.vote * scores_moved * (reach - rule.covers(cells).mean())
     return effect
+
+
+def _levels(
+    rules: RuleSet, cells: list[Cells], position: int, column: Column
+) -> dict[float, list[str]]:
+    """The effects of a column's empty and coded cells, each with the names of all that have it."""
+    outside = cells[position].take(cells[position].missing)
+    states, first = np.unique(outside.states, return_index=True)
+    names = ["missing", *(f"coded {code}" for code in column.special)]
+    effect = partial_dependence(rules, cells, position, outside.take(first))
+    levels: dict[float, list[str]] = {}
+    for state, level in zip(states, effect, strict=True):
+        levels.setdefault(level, []).append(names[state - 1])
+    return levels
+
+
+def _draw_levels(axes: Any, levels: dict[float, list[str]]) -> None:
+    for number, (level, names) in enumerate(levels.items(), start=1):
+        label = ", ".join(map(canvas.literal, names))
+        axes.axhline(level, color=f"C{number}", linestyle="--", label=label)
+    if levels:
+        axes.legend(fontsize="small").set_in_layout(False)
 
 
 def _spread(cells: Cells) -> Cells:

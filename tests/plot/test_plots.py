@@ -129,6 +129,28 @@ def test_effects_are_the_partial_dependence(mixed):
     assert {"north", "size", "day"} <= set(texts(mo.plot.effects(model.rules_, X, columns=list(X))))
 
 
+def test_effects_show_empty_and_coded_cells():
+    months = np.tile([-9, -8, -7, np.nan, 1, 2, 3, 4], 50)
+    X = pd.DataFrame({"months": months, "flag": np.arange(400) // 200})
+    y = X["months"].replace({-9: 9, -8: 9, -7: -3}).fillna(6) + X["flag"]
+    directions = {"months": mo.column(1, special=[-9, -8, -7, -6]), "flag": 1}
+    model = mo.MonotoneRuleRegressor(directions=directions).fit(X, y)
+    coded, flag = mo.plot.effects(model, X)
+    lines, labels = coded.get_legend_handles_labels()
+    drawn = {
+        name: line.get_ydata()[0]
+        for line, label in zip(lines, labels, strict=True)
+        for name in label.split(", ")
+    }
+    cells = {"missing": np.nan, "coded -9": -9, "coded -8": -8, "coded -7": -7}
+    means = {name: model.predict(X.assign(months=cell)).mean() for name, cell in cells.items()}
+    assert drawn == pytest.approx({name: means[name] - model.predict(X).mean() for name in cells})
+    assert len(lines) == len(set(drawn.values()))  # no level hides another
+    assert coded.lines[0].get_xdata().tolist() == [1, 2, 3, 4]
+    assert flag.get_legend() is None
+    assert flag.get_xticks().tolist() == [0, 1]
+
+
 def test_the_users_text_is_not_read_as_maths():
     odd = [r"$\nonsense$", "$x^$", "_a $b_$"]  # each fails to draw as maths
     grade = pd.Categorical(odd * 4, odd, ordered=True)
