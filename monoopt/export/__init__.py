@@ -1,1 +1,1 @@
-"""How a rule model is worded."""
+"""Models and results as text, SQL and HTML."""

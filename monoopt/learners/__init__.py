@@ -1,1 +1,1 @@
-"""How rule models are learned."""
+"""How rules, trees, networks and utilities are learned."""

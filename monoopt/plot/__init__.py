@@ -1,4 +1,4 @@
-"""Pictures of tables, models and rules, on Matplotlib: ``pip install "monoopt[plot]"``.
+"""Pictures of tables, models and rules, on Matplotlib, which the extra ``plot`` installs.
 
 Each function draws on ``ax``, or on a new figure, and returns the axes.
 """

@@ -25,7 +25,7 @@ def pyplot() -> Any:
         from matplotlib import pyplot
     except ImportError:
         raise MissingMatplotlibError(
-            'Plots need Matplotlib. Install it with: pip install "monoopt[plot]"'
+            "Plots need Matplotlib. Install it with: pip install matplotlib"
         ) from None
     return pyplot
 

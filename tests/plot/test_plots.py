@@ -185,7 +185,7 @@ def test_refusals(call, message):
 
 def test_without_matplotlib_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    with pytest.raises(mo.MonooptError, match=r"monoopt\[plot\]"):
+    with pytest.raises(mo.MonooptError, match="pip install matplotlib"):
         mo.plot.hasse([0, 1], [1, 0])
 
 
