@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monoopt import limits
-from monoopt._utils.arrays import Floats, Ints, Mask
+from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt._utils.exact import TOLERANCE, far_apart, near_one, whole_multiples
 from monoopt.algorithms.upper_sets import MINCUT, best_upper_sets, exact_upper_sets
 from monoopt.data import ClassSample, ValueSample
@@ -47,13 +47,15 @@ class Split(NamedTuple):
     upper: Mask  # per entry, whether its fit is above the threshold
 
 
-def _split_at_mean(order: Order, blocks: Blocks, targets: Targets, route: str) -> Split:
+def _split_at_mean(
+    order: Order, blocks: Blocks, targets: Targets, route: str, memory: Array | None
+) -> Split:
     """Cut under a multiple of weight x (target - mean), which is exact for whole numbers."""
     origin, excess = targets.above_origin(blocks)
     weight, total = blocks.sums(targets.weight), blocks.sums(excess)
     gain = blocks.spread(weight) * excess - targets.weight * blocks.spread(total)
     mean = origin + total / weight
-    return Split(mean, mean, best_upper_sets(order, blocks, gain, route, both=False).smallest)
+    return Split(mean, mean, best_upper_sets(order, blocks, gain, route, False, memory).smallest)
 
 
 def _split_beside_mean(order: Order, blocks: Blocks, targets: Targets, route: str) -> Split:
@@ -89,10 +91,13 @@ def least_squares(
         return _pool_adjacent_violators(blocks, targets)
     fitted = np.empty(len(blocks.points))
     entries = np.arange(len(fitted))
-    split = _split_beside_mean if exact else _split_at_mean
+    memory = order.flow_memory(len(entries))
     floor, ceiling = np.full((len(blocks.sizes), 2), [-np.inf, np.inf]).T
     while len(entries):
-        mean, threshold, upper = split(order, blocks, targets, route)
+        if exact:
+            mean, threshold, upper = _split_beside_mean(order, blocks, targets, route)
+        else:
+            mean, threshold, upper = _split_at_mean(order, blocks, targets, route, memory)
         # Rounding must not reverse the two sides of an earlier cut.
         fitted[entries] = blocks.spread(mean.clip(floor, ceiling))
         threshold = threshold.clip(floor, ceiling)
@@ -101,6 +106,7 @@ def least_squares(
         blocks, kept_entries, kept = blocks.split(sides, weighted & weighted[::-1])
         floor, ceiling = np.array([floor, threshold])[kept], np.array([threshold, ceiling])[kept]
         entries, targets = entries[kept_entries], targets.take(kept_entries)
+        memory = memory if memory is None else memory.take(kept_entries)
     return fitted
 
 

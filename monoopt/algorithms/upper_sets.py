@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from monoopt._utils.arrays import Floats
+from monoopt._utils.arrays import Array, Floats
 from monoopt._utils.exact import far_apart
 from monoopt.errors import InputError
 from monoopt.order import Blocks, Order, UpperSets
@@ -38,15 +38,20 @@ def choose_cut(route: str, *factors: Floats) -> Cut:
 
 
 def best_upper_sets(
-    order: Order, blocks: Blocks, gain: Floats, route: str, both: bool = True
+    order: Order,
+    blocks: Blocks,
+    gain: Floats,
+    route: str,
+    both: bool = True,
+    memory: Array | None = None,
 ) -> UpperSets:
     """The smallest and, with ``both``, the largest best upper set of each block.
 
     Gains are rounded to 61 binary digits of their block's total. Every route gets the same
-    integers and solves for them exactly, so all agree.
+    integers and solves for them exactly, so all agree. For ``memory``, see `Order.flow_memory`.
     """
     scaled = _in_whole_units(blocks, gain)
-    return _cut(order, blocks, np.copysign(np.ceil(abs(scaled)), scaled), route, both)
+    return _cut(order, blocks, np.copysign(np.ceil(abs(scaled)), scaled), route, both, memory)
 
 
 def exact_upper_sets(
@@ -78,9 +83,11 @@ def _in_whole_units(blocks: Blocks, gain: Floats) -> Floats:
     return np.ldexp(gain, blocks.spread(exponent))
 
 
-def _cut(order: Order, blocks: Blocks, whole: Floats, route: str, both: bool) -> UpperSets:
+def _cut(
+    order: Order, blocks: Blocks, whole: Floats, route: str, both: bool, memory: Array | None = None
+) -> UpperSets:
     if route == MINCUT:
-        return order.best_upper_sets(blocks, whole.astype(np.int64), both)
+        return order.best_upper_sets(blocks, whole.astype(np.int64), both, memory)
     from monoopt.algorithms import explicit  # loads Pyomo or NetworkX
 
     return explicit.best_upper_sets(order, blocks, whole.astype(np.int64), route)

@@ -123,11 +123,20 @@ class Order(ABC):
         """
 
     @abstractmethod
-    def best_upper_sets(self, blocks: Blocks, gain: Ints, both: bool = True) -> UpperSets:
+    def best_upper_sets(
+        self, blocks: Blocks, gain: Ints, both: bool = True, memory: Array | None = None
+    ) -> UpperSets:
         """In each block, the upper sets of greatest total gain, by minimum cut.
 
-        Without ``both``, only ``smallest`` is to be read.
+        Without ``both``, only ``smallest`` is to be read. For ``memory``, see `flow_memory`.
         """
+
+    def flow_memory(self, entries: int) -> Array | None:
+        """Room, per entry, in which a cut leaves its flow for the next; None if that is no help.
+
+        When blocks are split, the memory of the entries that remain goes with them.
+        """
+        return None
 
     @abstractmethod
     def maximum_flow(self, gain: Ints) -> Flow:

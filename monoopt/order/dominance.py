@@ -6,15 +6,18 @@ from itertools import pairwise
 import numpy as np
 
 from monoopt import limits
-from monoopt._utils.arrays import Ints, Mask
+from monoopt._utils.arrays import Array, Ints, Mask
 from monoopt._utils.compiled import in_threads, thread_count
 from monoopt.order import covers, tree
 from monoopt.order.base import Blocks, Flow, Order, UpperSets, sorted_arcs
 from monoopt.order.layout import lexical_ranks, spatial_ranks
 from monoopt.order.mincut import transport
+from monoopt.order.mincut.memory import MEMORY
 
 WORTH_A_THREAD = 20_000  # ranks (points x columns) in a job; below it, starting one costs more
 FEW_STRIPS = 1_000  # points; up to here, the Hasse diagram needs no better layout
+WORTH_A_MEMORY = 2_000  # entries
+_NO_MEMORY = np.zeros(0, MEMORY)
 _NEVER = np.zeros(1, dtype=bool)
 
 
@@ -85,21 +88,29 @@ class Dominance(Order):
         ordered = [*columns[: self.ordered_columns], thresholds.max() - thresholds]
         return Dominance.of_rows(ordered, columns[-2] if self.grouped else None)
 
-    def best_upper_sets(self, blocks: Blocks, gain: Ints, both: bool = True) -> UpperSets:
-        return self._cut(blocks, gain, with_flow=False)[0]
+    def best_upper_sets(
+        self, blocks: Blocks, gain: Ints, both: bool = True, memory: Array | None = None
+    ) -> UpperSets:
+        return self._cut(blocks, gain, _NO_MEMORY if memory is None else memory, False)[0]
+
+    def flow_memory(self, entries: int) -> Array | None:
+        greedy_will_do = self.ordered_columns <= 2 or entries < WORTH_A_MEMORY
+        return None if greedy_will_do else np.zeros(entries, MEMORY)
 
     def maximum_flow(self, gain: Ints) -> Flow:
-        sent = self._cut(Blocks.single(self.size), gain, with_flow=True)[1]
+        sent = self._cut(Blocks.single(self.size), gain, _NO_MEMORY, with_flow=True)[1]
         return Flow(sent[:, :2], sent[:, 2])
 
-    def _cut(self, blocks: Blocks, gain: Ints, with_flow: bool) -> tuple[UpperSets, Ints]:
+    def _cut(
+        self, blocks: Blocks, gain: Ints, memory: Array, with_flow: bool
+    ) -> tuple[UpperSets, Ints]:
         """The best upper sets and, if there is just one block, the arcs with its flow."""
         chosen = np.empty((2, len(gain)), dtype=bool)
         visit = self._visiting_order(blocks)
 
         def cut(starts: Ints, cancelled: Mask) -> Ints:
             return transport.cut_blocks(
-                self.ranks, blocks.points, starts, gain, visit, with_flow, chosen, cancelled
+                self.ranks, blocks.points, starts, gain, visit, memory, with_flow, chosen, cancelled
             )
 
         if len(gain) * self.ranks.shape[1] < WORTH_A_THREAD:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from monoopt import limits
-from monoopt._utils.arrays import Ints
+from monoopt._utils.arrays import Array, Ints
 from monoopt._utils.compiled import kernel
 from monoopt.order.base import Blocks, Flow, Order, UpperSets, sorted_arcs
 from monoopt.order.mincut import arcflow
@@ -62,7 +62,9 @@ class GraphOrder(Order):
         order = GraphOrder(self.size * layers, np.concatenate([within.reshape(-1, 2), across]))
         return order, layer * self.size + points
 
-    def best_upper_sets(self, blocks: Blocks, gain: Ints, both: bool = True) -> UpperSets:
+    def best_upper_sets(
+        self, blocks: Blocks, gain: Ints, both: bool = True, memory: Array | None = None
+    ) -> UpperSets:
         flow = Flow.empty(self._arcs_within(blocks))
         return arcflow.ArcNetwork.of(flow, gain.astype(np.int64)).maximise()
 

@@ -11,6 +11,7 @@ from monoopt.data import read_sample
 from monoopt.order import Blocks, GraphOrder
 from monoopt.order import dominance as dominance_module
 from monoopt.order.mincut import arcflow
+from monoopt.order.mincut.memory import MEMORY
 
 
 def random_order(seed, rows):
@@ -103,6 +104,29 @@ def test_the_cut_without_arcs_matches_the_cut_on_arcs_on_large_tables(seed):
     gain = rng.integers(-(10 ** (seed % 7)), 10 ** (seed % 7) + 1, order.size)
     wanted = arcflow.best_upper_sets(order.cover_arcs(), gain)
     assert np.array_equal(order.best_upper_sets(Blocks.single(order.size), gain), wanted)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_remembered_flow_does_not_change_the_best_sets(seed):
+    *_, sample, rng = random_order(seed, 1_500)
+    order, blocks = sample.order, Blocks.single(sample.order.size)
+    memory, scale = np.zeros(order.size, MEMORY), 10 ** (seed % 15)
+    gain = rng.integers(-3 * scale, 3 * scale + 1, order.size)
+    for _ in range(5):
+        wanted = order.best_upper_sets(blocks, gain)
+        assert np.array_equal(order.best_upper_sets(blocks, gain, memory=memory), wanted)
+        memory["settled"] |= rng.random(len(memory)) < 0.95  # so that it is recalled
+        sides = rng.random((2, len(gain))) < 0.7  # unlike a cut's, these part senders and receivers
+        blocks, entries, _ = blocks.split(sides, np.ones((2, len(blocks.sizes)), dtype=bool))
+        memory, gain = memory[entries], gain[entries] + rng.integers(-scale, scale, len(entries))
+
+
+def test_a_regression_is_the_same_with_no_memory_of_flows(monkeypatch):
+    rng = np.random.default_rng(0)
+    X, y = rng.random((8_000, 3)), rng.normal(size=8_000)
+    remembering = mo.isotonic_regression(X, y).fitted
+    monkeypatch.setattr(dominance_module, "WORTH_A_MEMORY", np.inf)
+    assert np.array_equal(mo.isotonic_regression(X, y).fitted, remembering)
 
 
 def test_a_tree_with_several_roots():

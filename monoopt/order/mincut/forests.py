@@ -48,12 +48,16 @@ class Forests(NamedTuple):
 
 @subroutine
 def plant(network: Network) -> Forests:
-    """Forests of active roots alone: every node with a surplus or a deficit."""
+    """Forests of active roots alone: every node with a surplus or a deficit.
+
+    A negative residual makes a root away from home, such as a sender with a deficit. On exit all
+    residuals are sizes, without a sign.
+    """
     size = len(network.residual)
     nodes, slots = np.empty(size, NODE), np.empty(size, np.int64)
     active = _new_queue(size)
     for number in range(size):
-        node, is_root = nodes[number], network.residual[number] > 0
+        node, is_root = nodes[number], network.residual[number] != 0
         node.state = AT_HOME if is_root else FREE
         node.depth = 0 if is_root else FREE_DEPTH
         node.parent = node.first_child = NONE
@@ -62,7 +66,13 @@ def plant(network: Network) -> Forests:
             put(active, number)
         network.ranks[number, -1] = -node.depth
         slots[number] = number
-    return Forests(nodes, pack(network.ranks, slots), active, _new_queue(size))
+    tree = pack(network.ranks, slots)
+    for number in range(size):
+        if network.residual[number] < 0:
+            network.residual[number] *= -1
+            nodes[number].state = AWAY
+            delete(tree, number)
+    return Forests(nodes, tree, active, _new_queue(size))
 
 
 @inner

@@ -1,14 +1,16 @@
 """The minimum cut on a dominance order, without listing its arcs.
 
-A greedy pass sends most of the flow, and augmenting paths send the rest.
+A greedy pass, or the memory of an earlier cut, sends most of the flow. Augmenting paths send the
+rest.
 """
 
 import numpy as np
 
-from monoopt._utils.arrays import Ints, Mask
+from monoopt._utils.arrays import Array, Ints, Mask
 from monoopt._utils.compiled import inner, integer, kernel, subroutine
 from monoopt.order.mincut.augmenting import maximise
 from monoopt.order.mincut.forests import AT_HOME, FREE, FREE_DEPTH, Forests, plant
+from monoopt.order.mincut.memory import is_worth_recalling, recall, remember
 from monoopt.order.mincut.network import (
     NONE,
     FlowArcs,
@@ -30,6 +32,7 @@ def cut_blocks(
     starts: Ints,
     gain: Ints,
     visit: Ints,
+    memory: Array,
     with_flow: bool,
     chosen: Mask,
     cancelled: Mask,
@@ -37,15 +40,19 @@ def cut_blocks(
     """Mark each block's smallest best upper set in ``chosen[0]``, its largest in ``chosen[1]``.
 
     On entry, a block's gains add up to less than 2 ** 62 in size, and ``visit`` lists its entries
-    from low to high. If it is ``cancelled``, ``chosen`` is not to be read. If asked, this returns
-    the last block's maximum flow, as rows (low entry, high entry, amount).
+    from low to high. Unless ``memory`` is empty, it holds an earlier flow on entry and this one on
+    exit. If it is ``cancelled``, ``chosen`` is not to be read. If asked, this returns the last
+    block's maximum flow, as rows (low entry, high entry, amount).
     """
     sent = np.empty((0, 3), np.int64)
     query = np.empty((1, ranks.shape[1] + 1), np.int32)
     for block in range(len(starts) - 1):
         start, stop = starts[block], starts[block + 1]
         network = new_network(ranks, points[start:stop], gain[start:stop])
-        flow = _greedy_flow(network, visit[start:stop], start, cancelled)
+        if is_worth_recalling(memory[start:stop]):
+            flow = recall(network, gain[start:stop], memory[start:stop])
+        else:
+            flow = _greedy_flow(network, visit[start:stop], start, cancelled)
         forests = plant(network)
         while not maximise(network, flow, forests, cancelled):
             flow = with_more_room(flow)
@@ -58,6 +65,8 @@ def cut_blocks(
                 row = ranks[points[start + entry]]
                 smallest[entry] = _joined_to_forest(network, forests, row, BELOW, query)
                 largest[entry] = not _joined_to_forest(network, forests, row, ABOVE, query)
+        if len(memory):
+            remember(network, flow, gain[start:stop], memory[start:stop])
         if with_flow:
             sent = _list_flow(network, flow)
     return sent
