@@ -138,10 +138,17 @@ def check_resolution(program: Program, outcome: Outcome) -> None:
     lost = costs < costs.max(initial=0) / WIDEST_COSTS
     if costs[lost] @ np.maximum(abs(x[lost]), 1) > LARGEST_GAP * objective:
         raise too_wide("costs", WIDEST_COSTS)
-    if terms is not None:
-        faint = np.flatnonzero(terms.weight < terms.weight.max() / WIDEST_WEIGHTS)
-        if abs(terms.height(faint, terms.arguments(x)[faint])).sum() > 0.01 * objective:
-            raise too_wide("weights", WIDEST_WEIGHTS)
+    if terms is None:
+        return
+    weight, arguments = terms.weight, terms.arguments(x)
+    if objective <= outcome.negligible:  # then the gap vouches only for the heavy terms
+        scaled = Scaled(program).program.convex
+        assert scaled is not None
+        weight, objective = scaled.weight, 0.0
+    is_fitted = ~terms.is_log & (abs(arguments) <= ACCURACY * (abs(terms.matrix) @ abs(x)))
+    faint = np.flatnonzero((weight < weight.max() / WIDEST_WEIGHTS) & ~is_fitted)
+    if abs(terms.height(faint, arguments[faint])).sum() > 0.01 * objective:
+        raise too_wide("weights", WIDEST_WEIGHTS)
 
 
 def too_wide(what: str, limit: float) -> LimitError:

@@ -31,9 +31,10 @@ def compile_model(components: Components) -> Program:
     if foreign := components.special_kinds:
         raise UnsupportedModel(f"The model holds {first_few(k.__name__ for k in foreign)}.")
     lower, upper, integer = components.ranges.T
-    objective = _Objective(components)
-    objective.add(components.objective.expr, components.sign)
-    cost, offset, convex = objective.finish()
+    try:
+        cost, offset, convex = _Objective(components, keep_squares=True).compile()
+    except UnsupportedModel:  # x**2 + y**2 - x*y is convex only as a whole
+        cost, offset, convex = _Objective(components, keep_squares=False).compile()
     rows = compile_rows(components, components.entries)
     return Program(cost, offset, convex, rows, lower.copy(), upper.copy(), integer == 1)
 
@@ -71,6 +72,19 @@ def compile_rows(components: Components, constraints: list[Any]) -> Rows:
 def _check_finite(coefficients: Floats, constant: float) -> None:
     if not (np.isfinite(coefficients).all() and np.isfinite(constant)):
         raise InputError("The model holds a coefficient that is NaN or infinite.")
+
+
+def _ratio(first: Any, second: Any) -> float | None:
+    """The number w if two linear expressions, such as w * (x - 3) and x - 3, differ only by it."""
+    if not (first.is_expression_type() and second.is_expression_type()):
+        return None
+    forms = [generate_standard_repn(factor, quadratic=False) for factor in (first, second)]
+    variables = [list(map(id, form.linear_vars)) for form in forms]
+    if not all(form.is_linear() for form in forms) or variables[0] != variables[1]:
+        return None
+    above, below = (np.array([*form.linear_coefs, form.constant], dtype=float) for form in forms)
+    ratio = above[0] / below[0] if below[0] else 0.0
+    return float(ratio) if np.allclose(above, ratio * below, rtol=1e-15, atol=0) else None
 
 
 class _Forms:
@@ -112,10 +126,11 @@ class _Forms:
 
 
 class _Objective:
-    """Sorts the terms of an objective. Squares are not multiplied out, which would cost digits."""
+    """Sorts the terms of an objective. It can keep squares, which lose digits if multiplied out."""
 
-    def __init__(self, components: Components) -> None:
+    def __init__(self, components: Components, keep_squares: bool) -> None:
         self.components = components
+        self.keep_squares = keep_squares
         self.arguments = _Forms(components)
         self.weights: list[float] = []
         self.is_log: list[bool] = []
@@ -136,6 +151,8 @@ class _Objective:
         elif kind is numeric_expr.ProductExpression and any(map(pyo.is_fixed, args)):
             scale, part = args if pyo.is_fixed(args[0]) else args[::-1]
             self.add(part, factor * pyo.value(scale))
+        elif kind is numeric_expr.ProductExpression and (ratio := _ratio(*args)):
+            self.add(args[1] ** 2, factor * ratio)
         elif not self._add_convex_term(term, factor):
             self.polynomial.append(factor * term)
 
@@ -144,15 +161,16 @@ class _Objective:
         is_log = kind is numeric_expr.UnaryFunctionExpression and term.getname() == "log"
         is_power = kind is numeric_expr.PowExpression and pyo.is_fixed(term.args[1])
         is_square = is_power and pyo.value(term.args[1]) == 2
-        convex = (is_log and factor < 0) or (is_square and factor > 0)
+        convex = (is_log and factor < 0) or (is_square and factor > 0 and self.keep_squares)
         if not convex or pyo.is_fixed(term) or not self.arguments.append_linear(term.args[0]):
             return False
         self.weights.append(abs(factor))
         self.is_log.append(is_log)
         return True
 
-    def finish(self) -> tuple[Any, float, ConvexTerms | None]:
+    def compile(self) -> tuple[Any, float, ConvexTerms | None]:
         """The linear costs, the constant and the convex terms."""
+        self.add(self.components.objective.expr, self.components.sign)
         rest = generate_standard_repn(pyo.quicksum(self.polynomial))
         if rest.nonlinear_expr is not None:
             raise UnsupportedModel(

@@ -14,14 +14,18 @@ from monoopt.solvers.program import Outcome, Program
 from monoopt.solvers.request import Request
 from monoopt.solvers.scaling import Scaled
 
+MOST_MAGNIFICATIONS = 3  # each by up to 1e4
+
 
 def solve_convex(
     program: Program, request: Request, backend: Backend, *, by_tangents: bool = False
 ) -> Outcome:
-    """Solve, and again in a magnified view for as long as the errors are too small to resolve."""
+    """Solve, and rescale around the answer while its residuals are too small to resolve."""
     scaled = Scaled(program)
     outcome = _solve_in(scaled, request, backend, by_tangents)
-    while not outcome.timed_out and (closer := scaled.magnified(outcome.x)) is not None:
+    for _ in range(MOST_MAGNIFICATIONS):
+        if outcome.timed_out or (closer := scaled.magnified(outcome.x)) is None:
+            break
         scaled = closer
         try:
             outcome = _solve_in(scaled, request, backend, by_tangents)

@@ -76,7 +76,7 @@ def _best(
             best = outcome
     if best is None:
         raise request.failure("its answers break the constraints")
-    if best.gap > LARGEST_GAP:
+    if best.gap > LARGEST_GAP and not enough:  # else it is one round of many, and its bound holds
         raise request.failure(f"its best answer is proved only to a gap of {best.gap:.1e}")
     return best
 

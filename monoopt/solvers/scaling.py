@@ -13,19 +13,18 @@ from monoopt.solvers.program import (
     row_extremes,
     with_entries,
 )
-from monoopt.solvers.units import COMFORTABLE, View, midway, targets, typical, variable_units
+from monoopt.solvers.units import COMFORTABLE, midway, typical, variable_units
 
 
 class Scaled:
     """``program`` is the ``original`` in the variables z, where x = shift + units * z.
 
-    Its costs, coefficients and bounds lie around 1. A ``view`` sets the shift and the unit of the
-    variables that squares pull towards a target.
+    Its costs, coefficients and bounds lie around 1, unless ``axes`` gives the shift and the units.
     """
 
-    def __init__(self, original: Program, view: View | None = None) -> None:
+    def __init__(self, original: Program, axes: tuple[Floats, Floats] | None = None) -> None:
         self.original = original
-        self.shift, self.units = variable_units(original, view)
+        self.shift, self.units = axes or variable_units(original)
         rows = self._scale_rows(original.rows)
         cost = original.cost * self.units
         offset = original.offset + float(original.cost @ self.shift)
@@ -64,17 +63,24 @@ class Scaled:
         )
 
     def magnified(self, x: Floats) -> "Scaled | None":
-        """A closer view around an optimum whose errors are too small for this one to resolve.
+        """A scaling centred on an optimum whose residuals are too small for this one to resolve.
 
         One far target is enough to push the differences among the others below the tolerances.
         """
-        columns, target = targets(self.original)
-        if not target.any():
+        terms = self.original.convex
+        assert terms is not None
+        in_logarithm = terms.is_log @ abs(terms.matrix) > 0
+        moves = ~self.original.integer & ~in_logarithm
+        squares = abs(terms.matrix) @ moves > 0
+        if not squares.any():
             return None
-        unit = self.units[columns[0]]
-        largest_error = abs(x[columns] - target).max()
-        needed = max(largest_error, 1e-4 * unit, 1e-8 * abs(target).max())
-        return Scaled(self.original, View(x, needed)) if needed < unit / 100 else None
+        residual = abs(terms.arguments(x) / self._argument_units)[squares].max()
+        last_digits = 1e-8 * abs(x / self.units)[moves].max()
+        factor = max(residual, last_digits, 1e-4)
+        if factor > 0.01:
+            return None
+        shift, units = np.where(moves, x, self.shift), self.units * np.where(moves, factor, 1)
+        return Scaled(self.original, (shift, units))
 
     def __str__(self) -> str:
         steps = [

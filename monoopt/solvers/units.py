@@ -1,32 +1,32 @@
 """Choosing the origin and the unit of each variable, so that its values lie around 1."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
 from monoopt._utils.arrays import Floats, Ints, Mask
-from monoopt.solvers.program import Program, Rows, entry_rows, extremes, spread, with_entries
+from monoopt.solvers.program import (
+    Program,
+    Rows,
+    entry_rows,
+    extremes,
+    row_extremes,
+    spread,
+    with_entries,
+)
 
 COMFORTABLE = 2.0**6  # a number from 1 / this to this needs no scaling
 LARGE_BOUND = 2.0**20  # in a linear program, nor does a bound up to this
+TINY = 1e-4  # an answer that is all below this may be lost in a solver's tolerances
 BALANCING_ROUNDS = 12
 
 
-class View(NamedTuple):
-    """An origin and a unit for the variables that squares pull towards a target."""
-
-    origin: Floats
-    unit: float
-
-
-def variable_units(program: Program, view: View | None) -> tuple[Floats, Floats]:
+def variable_units(program: Program) -> tuple[Floats, Floats]:
     """The origin and the unit of each variable. Integer variables keep 0 and 1."""
     shift, units = np.zeros(len(program.cost)), np.ones(len(program.cost))
     settled = program.integer.copy()
     rows, largest = program.rows, LARGE_BOUND
     if (terms := program.convex) is not None:
-        settled |= _follow_squares(program, view, shift, units)
+        settled |= _follow_squares(program, shift, units)
         settled |= _follow_logarithms(program, settled, units)
         rows = Rows.stack([rows, Rows(terms.matrix, -terms.constant, -terms.constant)])
         largest = COMFORTABLE  # the first tangents expect arguments near 1
@@ -50,7 +50,21 @@ def variable_units(program: Program, view: View | None) -> tuple[Floats, Floats]
     return shift, units
 
 
-def targets(program: Program) -> tuple[Ints, Floats]:
+def without_distant_bounds(program: Program) -> Program | None:
+    """The program with only its tiny limits, to set the units; None unless it has both kinds."""
+    matrix, lower, upper = program.rows
+    coefficient = row_extremes(matrix)[1]
+    bounds = [lower, upper, program.lower, program.upper]
+    sizes = [abs(lower) / coefficient, abs(upper) / coefficient, *map(abs, bounds[2:])]
+    is_distant = [np.isfinite(size) & (size >= 1 / COMFORTABLE) for size in sizes]
+    is_tiny = [(size > 0) & (size < TINY) for size in sizes]
+    if not (np.concatenate(is_distant).any() and np.concatenate(is_tiny).any()):
+        return None
+    lower, upper, least, most = map(np.where, is_distant, [-np.inf, np.inf] * 2, bounds)
+    return program._replace(rows=Rows(matrix, lower, upper), lower=least, upper=most)
+
+
+def _targets(program: Program) -> tuple[Ints, Floats]:
     """The continuous variables that have a square of their own, and where each square is zero."""
     assert program.convex is not None
     terms, columns, coefficients = program.convex.of_one_variable()
@@ -58,15 +72,13 @@ def targets(program: Program) -> tuple[Ints, Floats]:
     return columns[wanted], -program.convex.constant[terms[wanted]] / coefficients[wanted]
 
 
-def _follow_squares(program: Program, view: View | None, shift: Floats, units: Floats) -> Mask:
+def _follow_squares(program: Program, shift: Floats, units: Floats) -> Mask:
     """Give the targets a median of 0 and a range of 1. Returns the variables that were set."""
-    columns, target = targets(program)
+    columns, target = _targets(program)
     if not target.any():
         return np.zeros_like(program.integer)
     moved = _tied_to(columns, program)
-    if view is None:
-        view = View(np.full(len(moved), np.median(target)), np.ptp(target) or abs(target[0]))
-    shift[moved], units[moved] = view.origin[moved], view.unit
+    shift[moved], units[moved] = np.median(target), np.ptp(target) or abs(target[0])
     return moved
 
 

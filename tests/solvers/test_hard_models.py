@@ -1,6 +1,7 @@
 """Seeded models that are edited, nested or ill-scaled, against answers found another way."""
 
 import os
+from contextlib import suppress
 from itertools import product
 
 import numpy as np
@@ -224,3 +225,61 @@ def test_a_quota_on_weights_that_lie_far_apart(integer_solver, seed):
     model.gain = pyo.Objective(expr=dot(gains, model.take.values()), sense=pyo.maximize)
     best = (subsets @ gains)[abs(subsets @ weights - size) <= 1].max()
     check(mo.solve(model, integer_solver), best)
+
+
+@seeded
+def test_tiny_targets_within_generous_bounds(any_solver, seed):
+    rng = np.random.default_rng(seed)
+    y, limit = rng.normal(size=8) * 10 ** rng.uniform(-14, -7), 10 ** rng.uniform(0, 9)
+    model = mo.models.monotone_values(range(8), bounds=(-limit, limit))
+    model.worst = pyo.Var(bounds=(0, limit))
+    model.above = pyo.Constraint(range(8), rule=lambda m, i: m.fit[i] - y[i] <= m.worst)
+    model.below = pyo.Constraint(range(8), rule=lambda m, i: y[i] - m.fit[i] <= m.worst)
+    model.loss = pyo.Objective(expr=model.worst)
+    check(mo.solve(model, any_solver), (np.maximum.accumulate(y) - y).max() / 2)
+
+
+@seeded
+def test_squares_written_as_products(solver, seed):
+    rng = np.random.default_rng(seed)
+    y = rng.normal(size=6) + 10 ** rng.uniform(3, 9)
+    model = mo.models.monotone_values(range(6))
+    errors = [(model.fit[i] - y[i]) * (model.fit[i] - y[i]) for i in range(3)]
+    errors += [3 * (model.fit[i] - y[i]) * (model.fit[i] - y[i]) for i in range(3, 6)]
+    model.loss = pyo.Objective(expr=sum(errors))
+    exact = mo.isotonic_regression(range(6), y, sample_weight=[1, 1, 1, 3, 3, 3])
+    check(mo.solve(model, solver), exact.objective, rel=2e-6)
+
+
+def test_a_quadratic_that_is_convex_only_as_a_whole(solver):
+    model = pyo.ConcreteModel()
+    model.x, model.y = x, y = pyo.Var(), pyo.Var()
+    model.cost = pyo.Objective(expr=x**2 + y**2 - x * y - 3 * x)
+    check(mo.solve(model, solver), -3, rel=2e-6)
+
+
+@seeded
+@pytest.mark.parametrize("is_tiny", [False, True])
+def test_residuals_as_variables_of_their_own(any_solver, seed, is_tiny):
+    rng = np.random.default_rng(seed)
+    y = rng.normal(size=6)
+    y = y * 10 ** rng.uniform(-10, -3) if is_tiny else y + 10 ** rng.uniform(3, 9)
+    model = mo.models.monotone_values(range(6), bounds=(-10, None))
+    model.residual = pyo.Var(range(6))
+    model.link = pyo.Constraint(range(6), rule=lambda m, i: m.residual[i] == m.fit[i] - y[i])
+    model.loss = pyo.Objective(expr=sum(residual**2 for residual in model.residual.values()))
+    check(mo.solve(model, any_solver), mo.isotonic_regression(range(6), y).objective, rel=1e-5)
+
+
+@seeded
+def test_two_blocks_in_units_far_apart_are_right_or_refused(solver, seed):
+    rng = np.random.default_rng(seed)
+    X, y, unit = rng.random((8, 2)), rng.normal(size=8), 10 ** rng.uniform(1, 4)
+    model = pyo.ConcreteModel()
+    model.large = mo.models.isotonic_regression(X, y * unit)
+    model.small = mo.models.isotonic_regression(X, y / unit)
+    model.large.loss.deactivate()
+    model.small.loss.deactivate()
+    model.loss = pyo.Objective(expr=model.large.loss / unit**2 + model.small.loss * unit**2)
+    with suppress(mo.LimitError):
+        check(mo.solve(model, solver), 2 * mo.isotonic_regression(X, y).objective, rel=1e-5)

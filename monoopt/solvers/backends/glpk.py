@@ -13,6 +13,7 @@ from monoopt.solvers.program import Outcome, Program
 from monoopt.solvers.request import Request, infeasible, unbounded
 
 PRUNING = 1e-7  # it drops a branch that cannot gain this share of the objective; no option sets it
+LARGEST_DUAL_BOUND = 1e7  # its dual simplex starts at the bounds, and can cycle from further out
 
 _INFEASIBLE = re.compile(r"HAS NO (PRIMAL |INTEGER )?FEASIBLE SOLUTION")
 _UNBOUNDED = re.compile(r"HAS UNBOUNDED|HAS NO DUAL FEASIBLE")
@@ -48,7 +49,8 @@ class Glpk(CommandLineSolver):
 
     def arguments(self, program: Program, request: Request, folder: Path) -> list[str]:
         options: dict[str, Any] = {"tmlim": math.ceil(seconds_allowed(request))}
-        if not request.careful:
+        bounds = abs(np.append(program.lower, program.upper))
+        if not request.careful and (bounds[np.isfinite(bounds)] <= LARGEST_DUAL_BOUND).all():
             options |= {"dual": "", "flip": ""}  # the long-step dual simplex suits bounded columns
         if program.integer.any():
             options["mipgap"] = request.gap
