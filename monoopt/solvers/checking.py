@@ -97,8 +97,8 @@ def _duality_gap(
     program = scaled.original
     matrix, lower, upper = program.rows
     level = matrix @ x
-    pressed = np.where(duals > 0, lower, np.where(duals < 0, upper, level))
-    from_rows = abs(duals) @ abs(level - pressed)
+    active_bound = np.where(duals > 0, lower, np.where(duals < 0, upper, level))
+    from_rows = abs(duals) @ abs(level - active_bound)
 
     gradient = program.gradient(x)
     column, prices = matrix.indices, duals[entry_rows(matrix)] * matrix.data

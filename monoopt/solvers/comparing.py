@@ -27,6 +27,7 @@ def compare(
     Parameters
     ----------
     model : Pyomo model
+        Any model that `solve` takes.
     solvers : list of str, optional
         By default, those of `available_solvers`.
     gap, time_limit, relax

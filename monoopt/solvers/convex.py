@@ -1,7 +1,6 @@
 """Solving a program whose objective has squares or logarithms."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 
@@ -54,7 +53,7 @@ def _directly(scaled: Scaled, request: Request, backend: Backend) -> Outcome | N
     """The solver's own answer, if it takes such a program and the answer passes the check."""
     if scaled.program.integer.any() or not backend.takes_convex(scaled.program):
         return None
-    for attempt in (request, replace(request, careful=True)):
+    for attempt in (request, request.with_care()):
         with suppress(InfeasibleError, SolverError):
             outcome = checked(scaled, backend.fresh().run(scaled.program, attempt), APPROXIMATE)
             if outcome is not None and outcome.gap <= LARGEST_GAP:

@@ -61,6 +61,7 @@ def solve(
     Returns
     -------
     Solution
+        The ``objective``, its ``bound`` and ``gap``, and the answers of the model's factory.
 
     Raises
     ------
@@ -135,6 +136,7 @@ class Session:
         Returns
         -------
         Solution
+            As from `solve`, which also lists the errors.
         """
         request = replace(self._request, started=monotonic())
         with PauseGC():  # the collector would walk every expression of the model again and again

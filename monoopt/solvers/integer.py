@@ -56,14 +56,14 @@ def solve_integer(
     program: Program, request: Request, backend: Backend, bound: float = -np.inf
 ) -> Outcome:
     """The checked optimum, given a ``bound`` that is known. The relaxation must be bounded."""
-    best = None
-    waiting = [(bound, program)]  # the parts of the search that are open, each with its bound
+    incumbent = None
+    open_nodes = [(bound, program)]  # each with its bound
     closed_bound, timed_out = np.inf, False
     for _ in range(MOST_NODES):
-        if not waiting or timed_out:
+        if not open_nodes or timed_out:
             break
-        bound, node = waiting.pop()
-        if best is not None and with_bound(program, best, bound).gap <= request.gap:
+        bound, node = open_nodes.pop()
+        if incumbent is not None and with_bound(program, incumbent, bound).gap <= request.gap:
             closed_bound = min(closed_bound, bound)
             continue
         try:
@@ -75,24 +75,24 @@ def solve_integer(
             break
         bound, timed_out = max(bound, claim.bound), claim.timed_out
         answer = _repaired(program, claim.x, request, backend)
-        if answer is not None and (best is None or answer.objective < best.objective):
-            best = answer
-        if timed_out or (answer is not None and _lives_up_to(program, answer, claim, backend)):
+        if answer is not None and (incumbent is None or answer.objective < incumbent.objective):
+            incumbent = answer
+        if timed_out or (answer is not None and _matches_claim(program, answer, claim, backend)):
             closed_bound = min(closed_bound, bound)
         else:
             request.log("the rounded answer is infeasible or worse; branching")
-            waiting += [(bound, branch) for branch in _branches(node, claim.x, request)]
+            open_nodes += [(bound, branch) for branch in _branches(node, claim.x, request)]
 
-    if waiting and not timed_out:
+    if open_nodes and not timed_out:
         raise request.failure(f"it cannot keep the variables whole, even in {MOST_NODES} runs")
-    if best is None:
+    if incumbent is None:
         raise request.out_of_time() if timed_out else infeasible()
-    bound = min([closed_bound, *(bound for bound, _ in waiting)])
-    return with_bound(program, best, bound)._replace(timed_out=timed_out)
+    bound = min([closed_bound, *(bound for bound, _ in open_nodes)])
+    return with_bound(program, incumbent, bound)._replace(timed_out=timed_out)
 
 
 def _run(node: Program, request: Request, backend: Backend) -> Outcome:
-    """What the solver claims of one part of the search."""
+    """What the solver claims of one node."""
     node = _without_fixed_terms(node)
     if not backend.takes_integers or (node.lower == node.upper)[node.integer].all():
         return solve_linear(node.relaxed(), request, backend.fresh())
@@ -105,7 +105,7 @@ def _run(node: Program, request: Request, backend: Backend) -> Outcome:
     except (InfeasibleError, SolverError):
         request.log("no optimum was found; trying again with care")
     try:
-        return scaled.restore(backend.fresh().run(scaled.program, replace(request, careful=True)))
+        return scaled.restore(backend.fresh().run(scaled.program, request.with_care()))
     except InfeasibleError:
         smallest, largest = row_extremes(scaled.program.rows.matrix)
         if (largest <= checking.WIDEST_INTEGER_ROW * smallest).all():
@@ -132,7 +132,7 @@ def _repaired(program: Program, x: Floats, request: Request, backend: Backend) -
     return Outcome(answer.x, program.objective(answer.x), -np.inf)
 
 
-def _lives_up_to(program: Program, answer: Outcome, claim: Outcome, backend: Backend) -> bool:
+def _matches_claim(program: Program, answer: Outcome, claim: Outcome, backend: Backend) -> bool:
     """Whether the checked answer is as good as the solver said that it was."""
     loss = answer.objective - claim.objective
     if step := program.objective_step():
@@ -156,7 +156,7 @@ def _branches(node: Program, x: Floats, request: Request) -> Iterator[Program]:
         below, above = (-np.inf, np.floor(x[column])), (np.ceil(x[column]), np.inf)
         ranges = [below, above] if whole[column] > x[column] else [above, below]
     else:
-        column = _suspect(node, whole, blame, request)
+        column = _branching_variable(node, whole, blame, request)
         value = whole[column]
         ranges = [(-np.inf, value - 1), (value + 1, np.inf), (value, value)]
     for least, most in ranges:
@@ -166,7 +166,7 @@ def _branches(node: Program, x: Floats, request: Request) -> Iterator[Program]:
             yield node._replace(lower=lower, upper=upper)
 
 
-def _suspect(node: Program, whole: Floats, off_by: Floats, request: Request) -> int:
+def _branching_variable(node: Program, whole: Floats, off_by: Floats, request: Request) -> int:
     """The open integer variable whose small error does the most harm, in a row or else in cost."""
     is_open = node.integer & (node.lower < node.upper)
     if not is_open.any():

@@ -47,7 +47,7 @@ def _raise_if_no_optimum(program: Program, request: Request, backend: Backend) -
     request.log("no optimum was found; looking for a proof that there is none")
     try:
         is_infeasible = infeasibility_proof(program, request, backend) is not None
-        is_unbounded = not is_infeasible and _has_downhill_ray(program, request, backend)
+        is_unbounded = not is_infeasible and _has_improving_ray(program, request, backend)
     except SolverError:
         request.seconds_left()
         return
@@ -86,13 +86,13 @@ def _attempts(
 ) -> Iterator[Outcome]:
     """Answers from a plain run, from a careful one, and then from refining the last of them."""
     answer, failures = None, []
-    for careful in (False, True):
+    for attempt in (request, request.with_care()):
         try:
-            answer = backend.run(program, replace(request, careful=True) if careful else request)
+            answer = backend.run(program, attempt)
         except TimeLimitError:
             raise
         except (InfeasibleError, UnboundedError):
-            if may_lack_optimum and not careful:
+            if may_lack_optimum and attempt is request:
                 _raise_if_no_optimum(program, request, backend)
             failures.append(request.failure("it calls the model infeasible or unbounded, unproved"))
         except SolverError as error:
@@ -133,7 +133,7 @@ def infeasibility_proof(program: Program, request: Request, backend: Backend) ->
     return least if least.bound > 0 and broken.any() else None
 
 
-def _has_downhill_ray(program: Program, request: Request, backend: Backend) -> bool:
+def _has_improving_ray(program: Program, request: Request, backend: Backend) -> bool:
     """Whether the objective falls in some direction that no bound ever blocks."""
 
     def blocked(bounds: Floats) -> Floats:

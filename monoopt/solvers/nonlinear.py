@@ -1,7 +1,6 @@
 """A model that is no `Program`, handed as it is to a solver that Pyomo knows, and checked."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,7 @@ def solve_nonlinear(
     whole = np.where(integer, np.rint(first.x), first.x)
     if (abs(whole - first.x) <= WHOLE).all():
         copy = components.copy(integer)
-        if first_broken(copy, whole) is None:
+        if first_violated(copy, whole) is None:
             return first._replace(x=whole, objective=objective_value(copy), slacks=slacks(copy))
     if not backend.takes_integers:
         raise request.failure("it cannot keep variables whole in a nonlinear model; scip can")
@@ -52,14 +51,14 @@ def _checked_run(
         ) from None
     except SolverError as error:
         request.log(f"{error} Trying again with care")
-        return _run(components, integer, replace(request, careful=True), backend)
+        return _run(components, integer, request.with_care(), backend)
 
 
 def _run(components: Components, integer: Mask, request: Request, backend: PyomoSolver) -> Outcome:
     outcome = backend.run_model(_copy_with_integers(components, integer), request)
     x = np.where(integer, np.rint(outcome.x), outcome.x)
     copy = components.copy(integer)
-    if (broken := first_broken(copy, x)) is not None:
+    if (broken := first_violated(copy, x)) is not None:
         raise request.failure(f"its answer does not satisfy {name_of(broken)}")
     objective = objective_value(copy)
     if objective - outcome.objective > FEASIBILITY * max(abs(objective), 1):
@@ -76,7 +75,7 @@ def _copy_with_integers(components: Components, integer: Mask) -> Components:
     return copy
 
 
-def first_broken(components: Components, x: Floats) -> Any:
+def first_violated(components: Components, x: Floats) -> Any:
     """Load the values, and return a variable, constraint or objective that they fail, if any.
 
     A variable that occurs nowhere may lack a value, and then gets one in ``x``.
@@ -118,11 +117,10 @@ def feasibility_test(
     copy.objective.expr = 0
 
     def solve(rows: Ints, request: Request) -> Outcome:
-        for row, constraint in enumerate(copy.constraints):
-            if row in rows:
-                constraint.activate()
-            else:
-                constraint.deactivate()
+        for constraint in copy.constraints:
+            constraint.deactivate()
+        for row in rows:
+            copy.constraints[row].activate()
         if not len(rows):
             return Outcome(np.zeros(len(integer)), 0.0, 0.0)
         return solve_nonlinear(Components(copy.model), integer, request, backend)

@@ -16,7 +16,7 @@ from monoopt.solvers.formulation import (
 )
 from monoopt.solvers.integer import WHOLE
 from monoopt.solvers.names import name_of
-from monoopt.solvers.nonlinear import first_broken, objective_value, slacks
+from monoopt.solvers.nonlinear import first_violated, objective_value, slacks
 from monoopt.solvers.program import Outcome
 from monoopt.solvers.scaling import Scaled
 from monoopt.solvers.solution import Solution
@@ -36,6 +36,7 @@ def read_solution(model: Any) -> Solution:
     Returns
     -------
     Solution
+        As from `solve`, with the ``solver`` "unknown".
 
     Examples
     --------
@@ -49,7 +50,7 @@ def read_solution(model: Any) -> Solution:
     check_reductions(components)
     components.expand()
     x = np.array([variable.value for variable in components.variables], dtype=float)
-    if (broken := first_broken(components, x)) is not None:
+    if (broken := first_violated(components, x)) is not None:
         raise InputError(_why_no_answer(components, broken))
 
     integer = integer_columns(components)

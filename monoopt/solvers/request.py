@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from monoopt._utils.parameters import check_stopping
@@ -42,6 +42,9 @@ class Request:
         if left <= 0:
             raise self.out_of_time()
         return left
+
+    def with_care(self) -> "Request":
+        return replace(self, careful=True)
 
     def log(self, message: object) -> None:
         if self.verbose:

@@ -49,6 +49,8 @@ class Solution(Report):
         The solver that was used.
     integer : bool
         Whether the relaxation was fractional, so that an integer program was solved.
+    relaxed : bool
+        Whether this is an optimum of the relaxation, in which no variable has to be whole.
     edited : bool
         Whether the model differed from what its factory built.
     """
@@ -97,7 +99,17 @@ class Solution(Report):
                 answers.by_name[name] = error.with_traceback(None)
 
     def of(self, block: Any) -> "Solution":
-        """The same solution, with the answers of a factory's model that is a block of this one."""
+        """The same solution, with the answers of a factory's model that is a block of this one.
+
+        Parameters
+        ----------
+        block : Pyomo block
+            What a factory returned, at any depth of the model that was solved.
+
+        Returns
+        -------
+        Solution
+        """
         if not any(answers.block is block for answers in self._blocks):
             raise InputError("of takes a block of the solved model that a factory built.")
         view = copy(self)
@@ -145,7 +157,17 @@ class Solution(Report):
         return {id(constraint): row for row, constraint in enumerate(self._constraints)}
 
     def values(self, variables: Any) -> Floats:
-        """The values of a family of variables, in the order of its index."""
+        """The values of some variables.
+
+        Parameters
+        ----------
+        variables : Pyomo variable, or a family of them
+
+        Returns
+        -------
+        ndarray
+            The values, in the order of the family's index.
+        """
         if getattr(variables, "ctype", None) is not pyo.Var:
             raise InputError("values takes a variable of the model, or a family of them.")
         return self._x[self._columns_of(variables)[1]]
@@ -156,6 +178,14 @@ class Solution(Report):
         It is the rate at which the objective changes as the constraint's bound rises. Pyomo keeps
         ``a >= b`` between two variables as ``b - a <= 0``, so when minimising its dual is at most
         0. Where ``integer`` is true, the duals are those of the linear relaxation.
+
+        Parameters
+        ----------
+        constraint : Pyomo constraint, or a family of them
+
+        Returns
+        -------
+        float or dict
         """
         if getattr(constraint, "ctype", None) is not pyo.Constraint:
             raise InputError("dual takes a constraint of the model, or a family of them.")

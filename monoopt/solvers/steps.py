@@ -85,18 +85,18 @@ def _make_whole(
     program: Program, relaxation: Outcome, request: Request, backend: Backend
 ) -> Outcome:
     """Round the optimum of the relaxation, and search if that leaves too wide a gap."""
-    first = whole_answer(program, relaxation.x, backend)
-    if first is not None:
-        first = relaxation._replace(x=first.x, objective=first.objective)
-        first = with_bound(program, first, relaxation.bound)
+    incumbent = whole_answer(program, relaxation.x, backend)
+    if incumbent is not None:
+        incumbent = relaxation._replace(x=incumbent.x, objective=incumbent.objective)
+        incumbent = with_bound(program, incumbent, relaxation.bound)
         accuracy = 0.0 if program.objective_step() else backend.tolerance.gap
-        if first.gap <= (accuracy if program.convex is None else LARGEST_GAP):
-            loss = first.objective - relaxation.objective
-            return first._replace(
-                integer=loss > WHOLE * max(abs(first.objective), first.negligible)
+        if incumbent.gap <= (accuracy if program.convex is None else LARGEST_GAP):
+            loss = incumbent.objective - relaxation.objective
+            return incumbent._replace(
+                integer=loss > WHOLE * max(abs(incumbent.objective), incumbent.negligible)
             )
-        if first.gap <= request.gap:
-            return first._replace(integer=True)
+        if incumbent.gap <= request.gap:
+            return incumbent._replace(integer=True)
 
     request.log("the relaxation is fractional; solving the integer program")
     try:
@@ -105,7 +105,7 @@ def _make_whole(
         else:
             outcome = solve_convex(program, request, backend)
     except TimeLimitError:
-        if first is None or np.isinf(first.objective):
+        if incumbent is None or np.isinf(incumbent.objective):
             raise
-        outcome = first._replace(timed_out=True)
+        outcome = incumbent._replace(timed_out=True)
     return outcome._replace(duals=relaxation.duals, integer=True)

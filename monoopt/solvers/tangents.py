@@ -1,8 +1,8 @@
 """A separable convex objective on a solver that takes only linear programs.
 
-Each convex term is replaced by the highest of some of its tangents, which lies below it. The
-linear optimum is thus a lower bound, and the true objective there an upper bound; tangents are
-added until the two meet.
+This is outer approximation, or Kelley's cutting planes. Each convex term is replaced by the
+highest of some of its tangents, which lies below it. The linear optimum is thus a lower bound, and
+the true objective there an upper bound; tangents are added until the two meet.
 """
 
 from contextlib import suppress
@@ -32,17 +32,21 @@ _ON_LOGS = 1e-4, 0.01, 0.05, 0.15, 0.3, 0.5, 0.75, 1
 
 def minimise(program: Program, request: Request, backend: Backend) -> Outcome:
     """The best answer that tangents give: within the gap, unless they stall or time runs out."""
-    for reach in (1e4, 1e9):
+    for outermost in (1e4, 1e9):
         with suppress(UnboundedError):  # the optimum may lie beyond the outermost tangents
-            return _minimise_within(reach, program, request, backend)
+            return _minimise_within(outermost, program, request, backend)
     return _minimise_within(1e14, program, request, backend)
 
 
-def _minimise_within(reach: float, program: Program, request: Request, backend: Backend) -> Outcome:
+def _minimise_within(
+    outermost: float, program: Program, request: Request, backend: Backend
+) -> Outcome:
     terms = program.convex
     assert terms is not None
     each = np.arange(len(terms.weight))
-    starts = np.where(terms.is_log[:, None], [*_ON_LOGS, reach], [-reach, *_ON_SQUARES, reach])
+    starts = np.where(
+        terms.is_log[:, None], [*_ON_LOGS, outermost], [-outermost, *_ON_SQUARES, outermost]
+    )
     tangents = Tangents(each.repeat(starts.shape[1]), starts.ravel())
     arguments = terms.is_log.astype(float)
     negligible = SMALLEST_OBJECTIVE * float(np.median(terms.weight))
@@ -117,13 +121,13 @@ def _highest(terms: ConvexTerms, tangents: Tangents, arguments: Floats) -> Float
 
 
 def _envelope(program: Program, terms: ConvexTerms, tangents: Tangents, centre: Floats) -> Program:
-    """The linear program, with a bounded column for the stretch on which each tangent is highest.
+    """The linear program, with a bounded column for the segment on which each tangent is highest.
 
-    A term's argument is its ``centre`` plus the distance that it travels along each stretch. That
+    A term's argument is its ``centre`` plus the distance that it travels along each segment. That
     is far quicker than a row per tangent, and no two rows are nearly parallel.
     """
     term, at = tangents
-    start, end = _stretches(terms, tangents)
+    start, end = _segments(terms, tangents)
     centre = np.where(terms.is_log, centre.clip(0), centre)
     origin = centre[term].clip(start, end)
     starts = term.searchsorted(np.arange(len(centre) + 1))
@@ -141,7 +145,7 @@ def _envelope(program: Program, terms: ConvexTerms, tangents: Tangents, centre: 
     )
 
 
-def _stretches(terms: ConvexTerms, tangents: Tangents) -> tuple[Floats, Floats]:
+def _segments(terms: ConvexTerms, tangents: Tangents) -> tuple[Floats, Floats]:
     """Where each tangent starts and ends to be the highest of its term."""
     term, at = tangents
     is_log = terms.is_log[term]

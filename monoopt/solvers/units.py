@@ -17,7 +17,7 @@ from monoopt.solvers.program import (
 COMFORTABLE = 2.0**6  # a number from 1 / this to this needs no scaling
 LARGE_BOUND = 2.0**20  # in a linear program, nor does a bound up to this
 TINY = 1e-4  # an answer that is all below this may be lost in a solver's tolerances
-BALANCING_ROUNDS = 12
+GEOMETRIC_ROUNDS = 12
 
 
 def variable_units(program: Program) -> tuple[Floats, Floats]:
@@ -43,7 +43,7 @@ def variable_units(program: Program) -> tuple[Floats, Floats]:
         return shift, units
     free = with_entries(matrix, np.where(settled[matrix.indices], 0, matrix.data))
     if uneven:
-        units[~settled] = _balancing_units(free)[~settled]
+        units[~settled] = _geometric_units(free)[~settled]
     at_shift = matrix @ shift
     shifted = Rows(matrix, rows.lower - at_shift, rows.upper - at_shift)
     units[~settled] *= _common_units(program, shifted, free, units, largest)[~settled]
@@ -100,11 +100,13 @@ def _tied_to(columns: Ints, program: Program) -> Mask:
     matrix = program.rows.matrix
     first = matrix.indptr[:-1][np.diff(matrix.indptr) == 2]
     first = first[matrix.data[first] == -matrix.data[first + 1]]
-    group = _groups(matrix.indices[first], matrix.indices[first + 1], len(program.cost))
+    group = _connected_components(
+        matrix.indices[first], matrix.indices[first + 1], len(program.cost)
+    )
     return np.isin(group, group[columns]) & ~program.integer
 
 
-def _balancing_units(matrix: csr_array) -> Floats:
+def _geometric_units(matrix: csr_array) -> Floats:
     """Units that bring the coefficients in each row near each other (geometric scaling)."""
     nonzero = matrix.data != 0
     row, column = entry_rows(matrix)[nonzero], matrix.indices[nonzero]
@@ -112,7 +114,7 @@ def _balancing_units(matrix: csr_array) -> Floats:
     in_row = np.bincount(row, minlength=matrix.shape[0]).clip(1)
     in_column = np.bincount(column, minlength=matrix.shape[1]).clip(1)
     exponent = np.zeros(len(in_column))
-    for _ in range(BALANCING_ROUNDS):
+    for _ in range(GEOMETRIC_ROUNDS):
         row_mean = np.bincount(row, size + exponent[column], len(in_row)) / in_row
         exponent = np.bincount(column, row_mean[row] - size, len(in_column)) / in_column
     return np.exp2(4 * np.round(exponent / 4))  # powers of 16, so that most stay 1
@@ -131,7 +133,7 @@ def _common_units(
     terms = matrix.data * units[matrix.indices]
     member = np.full(len(rows.lower), -1)  # one free variable of each row
     member[row[is_free]] = matrix.indices[is_free]
-    group = _groups(member[row[is_free]], matrix.indices[is_free], len(units))
+    group = _connected_components(member[row[is_free]], matrix.indices[is_free], len(units))
     coefficient = extremes(row[is_free], terms[is_free], len(member))[1]
 
     columns = np.arange(len(units))
@@ -151,7 +153,7 @@ def _common_units(
     return np.where(most < 1 / COMFORTABLE, midway(least, most), factor)[group]
 
 
-def _groups(first: Ints, second: Ints, count: int) -> Ints:
+def _connected_components(first: Ints, second: Ints, count: int) -> Ints:
     """The connected component of each variable, given pairs that are linked."""
     from scipy.sparse.csgraph import connected_components
 

@@ -58,7 +58,7 @@ class PyomoSolver(Backend):
             return known and bool(self.interface().available(exception_flag=False))
 
     def run(self, program: Program, request: Request) -> Outcome:
-        kept = _rows_that_bind(program)
+        kept = _nontrivial_rows(program)
         model = _pyomo_model(program._replace(rows=program.rows.take(kept)))
         outcome = self.run_model(Components(model), request)
 
@@ -155,7 +155,7 @@ def _number(value: Any) -> float:
     return float(value) if isinstance(value, int | float) else np.nan
 
 
-def _rows_that_bind(program: Program) -> Any:
+def _nontrivial_rows(program: Program) -> Any:
     """Interfaces fail on a row without bounds or variables, so those that hold are left out."""
     matrix, lower, upper = program.rows
     holds_as_empty = (np.diff(matrix.indptr) == 0) & (lower <= 0) & (upper >= 0)
