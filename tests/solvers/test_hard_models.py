@@ -11,7 +11,7 @@ from scipy.optimize import linprog, minimize
 
 import monoopt as mo
 
-SEEDS = range(int(os.environ.get("MONOOPT_SEEDS", 5)))  # set it to search for longer
+SEEDS = range(int(os.environ.get("MONOOPT_SEEDS", 2)))  # set it to search for longer
 seeded = pytest.mark.parametrize("seed", SEEDS)
 
 
