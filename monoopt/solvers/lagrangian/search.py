@@ -9,7 +9,7 @@ from monoopt._utils.exact import common_unit
 from monoopt._utils.progress import StatusLine
 from monoopt.errors import InfeasibleError, TimeLimitError
 from monoopt.solvers.lagrangian.fixing import nearly_best
-from monoopt.solvers.lagrangian.neighbourhoods import neighbourhoods
+from monoopt.solvers.lagrangian.neighbourhoods import LARGE_PROGRAM, neighbourhoods
 from monoopt.solvers.lagrangian.pairs import Enclosure
 from monoopt.solvers.lagrangian.program import OrderedProgram
 from monoopt.solvers.lagrangian.relaxation import Relaxation, relax
@@ -22,6 +22,7 @@ TITLE = "side constraints"
 MOST_ROWS = 100  # side constraints; with more, prices settle too slowly to be of use
 TINY = 100  # pairs; a solver takes so few at once in less time than pricing would
 FIRST_ALLOWANCE = 1 / 4  # in typical costs
+NEAR = 8  # an allowance that is quick to search, in typical costs
 GROWTH = 3  # of the allowance from one round to the next
 
 
@@ -92,8 +93,14 @@ class _Search:
                 local_bound = self._solve(subproblem, gap)
                 if self._is_done():
                     return
-                if self._bound_needed(local_bound) > self.bound:
+                if self._bound_needed(local_bound) > self.bound or self._proof_is_near():
                     break
+
+    def _proof_is_near(self) -> bool:
+        """Whether to raise the bound far enough is likely quicker than to find a better answer."""
+        missing = self._bound_needed(self.objective) - self.bound
+        is_small = len(self.program.cost) < LARGE_PROGRAM
+        return is_small and missing <= NEAR * self.program.cost_scale()
 
     def _prove(self, relaxation: Relaxation) -> None:
         """Solve over all labellings up to a ceiling, and raise that until the gap is closed."""
