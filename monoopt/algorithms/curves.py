@@ -62,10 +62,7 @@ def free_curves(schema: Schema) -> list[Curve]:
     """Effects that may go either way: of a common category, gap or code, or of a free number."""
     curves = []
     for position, column, axis in _with_values(schema):
-        weights = np.concatenate([axis.weights, axis.state_weights])
-        for code in np.flatnonzero(weights >= COMMON * weights.sum()).tolist():
-            if column.grouped or code >= len(axis.values):
-                curves.append(_indicator(position, axis, code))
+        curves += _indicators(position, axis, column.grouped)
         if column.free:
             bent = (np.maximum(axis.value_quantiles - bend, 0) for bend in BENDS)
             curves += [_numeric(position, axis, heights) for heights in bent]
@@ -118,8 +115,22 @@ def _numeric(position: int, axis: Axis, heights: Floats) -> Curve:
     return Curve(position, as_knots(axis.values), heights, np.full(len(axis.state_weights), usual))
 
 
-def _indicator(position: int, axis: Axis, code: int) -> Curve:
+def _indicators(position: int, axis: Axis, grouped: bool) -> list[Curve]:
+    """A curve for each common gap or code, and for each common category if they are ``grouped``.
+
+    The other categories share what is left, unless even together they are not common. That effect
+    would rest on a few rows, so they then go with the most common category.
+    """
     n_values = len(axis.values)
-    heights = np.zeros(n_values + len(axis.state_weights))
-    heights[code] = 1
-    return Curve(position, as_knots(axis.values), heights[:n_values], heights[n_values:])
+    weights = np.concatenate([axis.weights, axis.state_weights])
+    least = COMMON * weights.sum()
+    common, group = weights >= least, np.arange(len(weights))
+    common[:n_values] &= grouped
+    if grouped and weights[~common].sum() < least:
+        group[~common] = weights.argmax()
+    members = (group == code for code in np.flatnonzero(common))
+    return [
+        Curve(position, as_knots(axis.values), *np.split(member.astype(float), [n_values]))
+        for member in members
+        if not member.all()
+    ]
