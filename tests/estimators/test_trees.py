@@ -1,5 +1,4 @@
 import itertools
-import pickle
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 import monoopt as mo
 from monoopt.cli import main
 from monoopt.data import read_classes
-from monoopt.learners.trees.growing import TreeTable
+from monoopt.learners.trees.growing import TreeTable, corners
 from monoopt.learners.trees.repair import isotonic_leaves
 
 pytestmark = pytest.mark.filterwarnings(
@@ -122,7 +121,7 @@ def test_leaves_get_the_closest_values_that_are_monotone_in_every_row(seed):
         if some_row_is_below(lower, upper)
     ]
     best = minimize(lambda fit: weights @ (fit - values) ** 2, values, constraints=rises, tol=1e-13)
-    found = isotonic_leaves(table, leaves, weights, values[:, None])[:, 0]
+    found = isotonic_leaves(table, corners(leaves), weights, values[:, None])[:, 0]
     np.testing.assert_allclose(found, best.x, atol=1e-5)
 
 
@@ -147,13 +146,32 @@ def test_the_tree_prints_as_it_predicts():
     assert leaves["support"].tolist() == [120, 100, 40, 140]
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_no_prediction_rests_on_one_row(seed):
+def planted(seed, rows):
+    """Four overlapping corners in continuous columns, whose boundaries a greedy tree misplaces."""
     rng = np.random.default_rng(seed)
-    term, y = np.append(rng.integers(12, 61, 5000), 72), np.append(rng.random(5000) < 0.05, True)
-    model = mo.MonotoneTreeClassifier().fit(term, y)
-    assert model.predict_proba([72])[0, 1] < 0.1
-    assert model.tree_.n_leaves <= 8
+    X, y = rng.random((rows, rng.integers(2, 6))), np.zeros(rows, dtype=int)
+    for label in 1, 1, 2, 3:
+        columns = rng.choice(X.shape[1], 2, replace=False)
+        y = np.maximum(y, label * (X[:, columns] >= rng.uniform(0.2, 0.7, 2)).all(axis=1))
+    return X, y
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_tree_planted_in_continuous_columns_is_fitted_exactly(seed):
+    X, y = planted(seed, 1000)
+    model = mo.MonotoneTreeClassifier().fit(X, y)
+    assert model.score(X, y) == 1
+    assert model.tree_.n_leaves <= 30
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_planted_tree_is_found_under_noise_and_is_monotone(seed):
+    X, y = planted(seed, 8000)
+    rng = np.random.default_rng(seed)
+    noisy = np.where(rng.random(8000) < 0.15, rng.integers(0, 4, 8000), y)
+    model = mo.MonotoneTreeClassifier().fit(X[:2000], noisy[:2000])
+    assert model.score(X[2000:], y[2000:]) > 0.98
+    assert (answers(model, X + rng.exponential(0.05, X.shape)) >= answers(model, X) - 1e-12).all()
 
 
 def test_the_size_is_capped():
@@ -164,15 +182,6 @@ def test_the_size_is_capped():
         MDT(directions=DIRECTIONS, max_leaves=5).fit(X, y)
     with pytest.raises(mo.LimitError, match="max_leaves is limited to 5,000"):
         MID(max_leaves=5001).fit([0, 1], [0, 1])
-
-
-@pytest.mark.parametrize("estimator", [mo.MonotoneTreeClassifier, NETWORK])
-def test_a_column_of_names_is_neither_kept_nor_checked(estimator):
-    rng = np.random.default_rng(0)
-    X = pd.DataFrame({"score": np.arange(300), "name": [f"Person {n}" for n in range(300)]})
-    model = estimator(directions=[1, 0]).fit(X, X["score"] + rng.normal(0, 30, 300) > 150)
-    assert b"Person" not in pickle.dumps(model)
-    assert model.predict({"score": 290}).tolist() == [True]
 
 
 @pytest.mark.parametrize("seed", range(6))

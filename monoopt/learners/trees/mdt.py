@@ -8,12 +8,11 @@ from monoopt.algorithms.upper_sets import MINCUT
 from monoopt.data import ClassSample
 from monoopt.errors import Advice, LimitError
 from monoopt.learners.trees.entropy import best_cuts
-from monoopt.learners.trees.growing import HeaviestFirst, Node, TreeTable
-from monoopt.learners.trees.repair import isotonic_leaves
+from monoopt.learners.trees.growing import HeaviestFirst, Node, TreeTable, corners
+from monoopt.learners.trees.repair import EMPTY_LEAF_ROWS, isotonic_leaves
 from monoopt.rules.tree import DecisionTree
 
 MOST_POINTS = 100_000
-EMPTY_LEAF_ROWS = 1e-3  # what a leaf with no training row weighs
 
 
 def learn(sample: ClassSample, target: str, max_leaves: int) -> tuple[DecisionTree, bool]:
@@ -57,7 +56,8 @@ def learn(sample: ClassSample, target: str, max_leaves: int) -> tuple[DecisionTr
 def _repair(table: TreeTable, leaves: list[Node]) -> None:
     """Give the leaves of an unfinished tree the monotone classes that suit their rows best."""
     rows = np.array([table.weights[leaf.points].sum() + EMPTY_LEAF_ROWS for leaf in leaves])
-    fitted = isotonic_leaves(table, leaves, rows, np.array([leaf.at_least for leaf in leaves]))
+    estimates = np.array([leaf.at_least for leaf in leaves])
+    fitted = isotonic_leaves(table, corners(leaves), rows, estimates)
     for leaf, at_least in zip(leaves, fitted, strict=True):
         leaf.at_least = (at_least > 0.5).astype(float)
 

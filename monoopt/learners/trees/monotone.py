@@ -1,121 +1,69 @@
-"""An ordinary tree with monotone leaves, of the size that predicts held-out rows best."""
-
-from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple
+"""A monotone tree, from an ordinary one of the size that predicts held-out rows best."""
 
 import numpy as np
-from sklearn.tree import DecisionTreeRegressor
 
 from monoopt._utils.arrays import Floats
 from monoopt.data import ClassSample
-from monoopt.learners.trees.growing import MOST_BINS, Node, TreeTable, shares_at_least
-from monoopt.learners.trees.repair import isotonic_leaves
+from monoopt.learners.additive.fitting import HANDFUL, HANDFUL_SHARE
+from monoopt.learners.table import weight_of_a_row
+from monoopt.learners.trees.growing import Node, TreeTable
+from monoopt.learners.trees.ordinary import Size
+from monoopt.learners.trees.tops import Fit, Growth
 from monoopt.rules.tree import DecisionTree
 
 NOISY_LEAF_ROWS = 20  # the fewest in a leaf, where the labels are all but random
-PRIOR_ROWS = 1  # with which a node's estimate leans towards its parent's
 FOLDS = 5
 ENOUGH_HELD_OUT = 4_000  # rows, after which no further fold is needed
-GROWTH = 1.4  # from one size that is tried to the next
+SIZES = np.unique(np.ceil(1.4 ** np.arange(30))).astype(int)
 PATIENCE = 4  # sizes that are tried after the best so far
-
-
-class Size(NamedTuple):
-    """The most leaves of a tree, and the fewest rows in each."""
-
-    leaves: int
-    rows: float
+ROOM = 3  # how many times the best size a tree may be, if it then fits every row
 
 
 def learn(sample: ClassSample, target: str, max_leaves: int) -> DecisionTree:
+    rows = sample.weights.sum() / weight_of_a_row(sample.weights)
+    table = TreeTable(sample, least_rows=min(HANDFUL, HANDFUL_SHARE * rows))
+    root = table.root()
+    if len(sample.classes) == 1:
+        root.at_least = np.zeros(0)
+    else:
+        _copy(_best_fit(table, max_leaves), table, root)
+    return table.finished(root, target)
+
+
+def _best_fit(table: TreeTable, max_leaves: int) -> Fit:
     """Leaves may be small where the labels are clean, and must be larger the noisier they are."""
-    table = TreeTable(sample, MOST_BINS, least_rows=1)
-    folds = _held_out(table.class_weights)
-    size, unexplained = _best_size(table, folds, Size(max_leaves, rows=1))
+    folds, largest = _held_out(table.class_weights), Size(max_leaves, rows=1)
+    n_leaves, unexplained = _best_size(table, folds, largest)
     leaf_rows = NOISY_LEAF_ROWS * unexplained**3
-    if size.leaves > 1 and leaf_rows >= 2:
-        size, _ = _best_size(table, folds, Size(max_leaves, leaf_rows))
-    growth = _Growth(table, table.class_weights, size)
-    growth.monotone_leaves(size.leaves)
-    return table.finished(growth.root, target)
+    if n_leaves > 1 and leaf_rows >= 2:
+        largest = Size(max_leaves, leaf_rows)
+        n_leaves, _ = _best_size(table, folds, largest)
+    growth = Growth(table, table.class_weights, largest)
+    room = min(ROOM * n_leaves, max_leaves)
+    if _is_exact(growth.ordinary(room), table) and _is_exact(roomy := growth.monotone(room), table):
+        return roomy
+    return growth.monotone(n_leaves)
 
 
-class _Growth:
-    """scikit-learn's tree of the indicators of y >= k, replayed from its best split on."""
-
-    def __init__(self, table: TreeTable, class_weights: Floats, largest: Size) -> None:
-        self.table, self.class_weights = table, class_weights
-        self.splits = _ordinary_splits(table, class_weights, largest)
-        self.root = table.root()
-        self.nodes = [self.root]  # in scikit-learn's order
-        totals = class_weights.sum(axis=0)
-        self.rows, self.estimates = {self.root: totals.sum()}, {self.root: shares_at_least(totals)}
-
-    def monotone_leaves(self, count: int) -> list[Node]:
-        """Grow on to so many leaves, and set their ``at_least``."""
-        grown = (len(self.nodes) + 1) // 2
-        for parent, feature, cut in islice(self.splits, count - grown):
-            self._split(self.nodes[parent], feature, cut)
-        leaves = self.root.leaves()
-        rows = np.array([self.rows[leaf] for leaf in leaves])
-        estimates = np.array([self.estimates[leaf] for leaf in leaves])
-        fitted = isotonic_leaves(self.table, leaves, rows, estimates)
-        for leaf, at_least in zip(leaves, fitted, strict=True):
-            leaf.at_least = at_least
-        return leaves
-
-    def _split(self, node: Node, feature: int, cut: int) -> None:
-        for child in self.table.split(node, feature, cut):
-            totals = self.class_weights[child.points].sum(axis=0)
-            rows = self.rows[child] = totals.sum()
-            reached = rows * shares_at_least(totals) + PRIOR_ROWS * self.estimates[node]
-            self.estimates[child] = reached / (rows + PRIOR_ROWS)
-            self.nodes.append(child)
+def _is_exact(fit: Fit, table: TreeTable) -> bool:
+    """Whether every row is in the median class of its leaf."""
+    medians = fit._replace(at_least=(fit.at_least > 0.5).astype(float))
+    return medians.error(table.ranks, table.class_weights) == 0
 
 
-def _ordinary_splits(
-    table: TreeTable, class_weights: Floats, size: Size
-) -> Iterator[tuple[int, int, int]]:
-    """Each split's node, feature and cut, in the order in which its children were numbered."""
-    if size.leaves == 1 or class_weights.shape[1] == 1:
-        return
-    weights = class_weights.sum(axis=1)
-    present = weights > 0
-    least_share = min(size.rows * (1 - 1e-9) / weights.sum(), 0.5)
-    ordinary = DecisionTreeRegressor(
-        max_leaf_nodes=size.leaves, min_weight_fraction_leaf=least_share, random_state=0
-    )
-    ordinary.fit(table.ranks[present], shares_at_least(class_weights[present]), weights[present])
-    first_child = ordinary.tree_.children_left
-    features, cuts = ordinary.tree_.feature, ordinary.tree_.threshold
-    parents = np.flatnonzero(first_child > 0)
-    for node in parents[first_child[parents].argsort()]:
-        yield node, features[node], int(cuts[node])
-
-
-def _best_size(table: TreeTable, folds: list[Floats], largest: Size) -> tuple[Size, float]:
-    """The size with the least held-out error, and that error as a share of a single leaf's."""
-    growths = [_Growth(table, table.class_weights - held_out, largest) for held_out in folds]
+def _best_size(table: TreeTable, folds: list[Floats], largest: Size) -> tuple[int, float]:
+    """The leaves that give the least held-out error, and that error as a share of one leaf's."""
+    growths = [Growth(table, table.class_weights - held_out, largest) for held_out in folds]
     errors: dict[int, float] = {}
-    for count in np.unique(np.ceil(GROWTH ** np.arange(30)).clip(max=largest.leaves)).astype(int):
+    for count in np.unique(SIZES.clip(max=largest.leaves)).tolist():
         errors[count] = sum(
-            _squared_error(growth.monotone_leaves(count), held_out)
+            growth.ordinary(count).error(table.ranks, held_out)
             for growth, held_out in zip(growths, folds, strict=True)
         )
         best = min(errors, key=errors.__getitem__)
         if sum(tried > best for tried in errors) == PATIENCE:
             break
-    return Size(int(best), largest.rows), errors[best] / (errors[1] or 1)
-
-
-def _squared_error(leaves: list[Node], class_weights: Floats) -> float:
-    """That of P(y >= k), summed over the rows and the thresholds k."""
-    totals = np.array([class_weights[leaf.points].sum(axis=0) for leaf in leaves])
-    predicted = np.array([leaf.at_least for leaf in leaves])
-    below = totals.cumsum(axis=1)[:, :-1]
-    reached = totals.sum(axis=1, keepdims=True) - below
-    return float((below * predicted**2 + reached * (1 - predicted) ** 2).sum())
+    return best, errors[best] / (errors[1] or 1)
 
 
 def _held_out(class_weights: Floats) -> list[Floats]:
@@ -138,3 +86,18 @@ def _held_out(class_weights: Floats) -> list[Floats]:
             held_out[points, labels] = weights * (dealt / counts)
             folds.append(held_out)
     return folds
+
+
+def _copy(fit: Fit, table: TreeTable, root: Node) -> None:
+    """Grow the root into the fitted tree, less its empty nodes."""
+    waiting = [(0, root)]
+    while waiting:
+        place, node = waiting.pop()
+        lower = fit.splits.first_child[place]
+        if lower < 0:
+            node.at_least = fit.at_least[place]
+        elif fit.empty[lower] or fit.empty[lower + 1]:
+            waiting.append((lower + fit.empty[lower], node))
+        else:
+            children = table.split(node, fit.splits.features[place], fit.splits.cuts[place])
+            waiting += enumerate(children, start=lower)
