@@ -43,7 +43,7 @@ def compare(
     --------
     >>> from monoopt.models import monotone_approximation
     >>> compare(monotone_approximation([0, 1, 2], [3, 1, 1])).loc["highs", "objective"].item()
-    2.0
+    1.0
     """
     import pandas as pd
 

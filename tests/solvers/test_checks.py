@@ -257,3 +257,11 @@ def test_a_time_limit_that_an_interface_would_ignore_is_refused(monkeypatch):
     monkeypatch.setattr(type(SolverFactory("cplex_direct")), "available", lambda *_, **__: True)
     with pytest.raises(mo.InputError, match="cannot give cplex_direct a time_limit"):
         mo.solve(relabelling(), "cplex_direct", time_limit=2)
+
+
+@pytest.mark.parametrize("name", ["gurobi_direct", "gurobi_persistent"])
+def test_gurobi_solves_and_keeps_to_a_time_limit(name):
+    pytest.importorskip("gurobipy", reason="Gurobi is not installed, and needs a licence")
+    assert mo.solve(relabelling(), name).objective == 3
+    with pytest.raises(mo.TimeLimitError, match="best answer"):
+        mo.solve(market_split(7, 60, constant=10), name, time_limit=1)
