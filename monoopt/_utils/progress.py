@@ -48,7 +48,7 @@ class StatusLine:
             return
         from tqdm import tqdm  # most jobs end before it is needed
 
-        with tqdm(bar_format="{desc} [{elapsed}]", leave=False) as line:
+        with tqdm(desc=self._title, bar_format="{desc} [{elapsed}]", leave=False) as line:
             line.start_t -= INTERVAL
             while not self._ended.is_set():
                 line.set_description_str(": ".join(filter(None, [self._title, self._text])))

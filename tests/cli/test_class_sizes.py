@@ -119,5 +119,5 @@ def test_the_search_shows_itself_on_the_commands_line(run, monkeypatch):
     monkeypatch.setattr(progress, "INTERVAL", 0.005)
     monkeypatch.setattr(search, "solve_program", slowly)
     run(f"{RELABEL} --class-size good=4")
-    assert "relabelling 6 rows: no answer yet, bound" in stream.getvalue()
+    assert "relabelling 6 rows: bound" in stream.getvalue()
     assert search.TITLE not in stream.getvalue()

@@ -161,6 +161,6 @@ class _Search:
         return self.bound >= self._bound_needed(self.objective) - self._tolerance
 
     def _tick(self, more: str = "") -> None:
-        best = "no answer yet" if self.best is None else f"best {self.objective:,.10g}"
-        self.status.show(f"{best}, bound {self.bound:,.10g}{more}")
+        best = "" if self.best is None else f"best {self.objective:,.10g}, "
+        self.status.show(f"{best}bound {self.bound:,.10g}{more}")
         self.request.seconds_left()
