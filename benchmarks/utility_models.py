@@ -1,6 +1,6 @@
 """UTADIS, Choquet and Sugeno: fitting times, and Sugeno beside the package sugeno-classifier.
 
-python benchmarks/utility_models.py [diamonds] [sizes] [shapes] [peer]
+python benchmarks/utility_models.py [diamonds] [sizes] [shapes] [wide] [peer]
 """
 
 import sys
@@ -52,7 +52,19 @@ def shapes(rows=20_000):
     for name, make in SHAPES.items():
         X, target, options = make(rows, np.random.default_rng(0))
         y = into_classes(target)
-        row(name, *(fit_time(each, X, y, repeats=1, **options)[0] for each in MODELS.values()))
+        fits = {
+            key: partial(fit_time, each, X, y, repeats=1, **options) for key, each in MODELS.items()
+        }
+        if X.shape[1] > 20:
+            fits["Choquet"] = lambda: ["see wide"]
+        row(name, *(fit()[0] for fit in fits.values()))
+
+
+def wide(rows=20_000):
+    header(f"Columns, on {rows:,} rows", "Seconds to fit Choquet")
+    for columns in 10, 20, 30:
+        X, target = uniform(rows, columns)
+        row(columns, fit_time(mo.ChoquetClassifier, X, into_classes(target), repeats=1)[0])
 
 
 def cross_validated(estimator, X, y):
@@ -92,7 +104,7 @@ def main():
     X, target = uniform(1_000, 4)
     for estimator in [*MODELS.values(), mo.MonotoneRuleClassifier, mo.MonotoneTreeClassifier]:
         estimator().fit(X, into_classes(target))  # loads the kernels
-    parts = {part.__name__: part for part in (diamonds, sizes, shapes, peer)}
+    parts = {part.__name__: part for part in (diamonds, sizes, shapes, wide, peer)}
     for name in sys.argv[1:] or parts:
         parts[name]()
 

@@ -7,7 +7,8 @@ MAX_CONSTRAINTS = 2_000_000  # explicit order constraints; solving a model of th
 MAX_VARIABLES = 5_000_000  # in a family of a Pyomo model, where each takes about 500 bytes
 MAX_CELLS = 200_000_000  # rows x classes in a table of probabilities, 8 bytes each
 MAX_LAYERED = 20_000_000  # undecided (point, threshold) pairs that are cut as one problem
-MAX_TERMS = 2_500  # in the score of UTADIS or of a Choquet integral
+MAX_PIECES = 2_500  # in the marginal utilities of UTADIS
+MAX_PAIRED = 40  # columns in a Choquet integral; the time grows with their sixth power
 MAX_TERM_CELLS = 100_000_000  # distinct rows x terms, 8 bytes each
 MAX_SIDES = 20_000_000  # distinct rows x classes in those models, and in a Sugeno integral
 MAX_SETS = 250_000  # sets of columns x classes in the capacity of a SugenoClassifier
@@ -55,13 +56,30 @@ def check_cells(rows: int, classes: int) -> None:
         )
 
 
-def check_scoring(points: int, terms: int, classes: int) -> None:
-    """Refuse a score with too many terms, or too many rows or classes to part."""
-    if terms > MAX_TERMS or points * terms > MAX_TERM_CELLS:
+def check_pieces(count: int) -> None:
+    """Refuse utilities with more pieces than can be fitted in good time."""
+    if count > MAX_PIECES:
         raise LimitError(
-            f"This score has {terms:,} terms on {points:,} distinct rows. The limits are "
-            f"{MAX_TERMS:,} terms, and {MAX_TERM_CELLS:,} for rows x terms. Use fewer columns, or "
-            "in UTADIS fewer breakpoints."
+            f"These utilities need more than {MAX_PIECES:,} pieces, the limit. Use fewer "
+            "breakpoints, or fewer columns."
+        )
+
+
+def check_paired(columns: int) -> None:
+    """Refuse a capacity with more pairs than can be fitted in good time."""
+    if columns > MAX_PAIRED:
+        raise LimitError(
+            f"A Choquet integral takes at most {MAX_PAIRED} columns, not {columns:,}. Choose among "
+            "them, or use UTADIS, which has no pairs."
+        )
+
+
+def check_scoring(points: int, terms: int, classes: int) -> None:
+    """Refuse a score whose terms are too many to hold for every row."""
+    if points * terms > MAX_TERM_CELLS:
+        raise LimitError(
+            f"{points:,} distinct rows x {terms:,} terms is past the limit of {MAX_TERM_CELLS:,}. "
+            "Use fewer columns or rows, or in UTADIS fewer breakpoints."
         )
     _check_sides(points, classes)
 

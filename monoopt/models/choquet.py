@@ -8,6 +8,7 @@ import numpy as np
 import pyomo.environ as pyo
 from numpy.typing import ArrayLike
 
+from monoopt import limits
 from monoopt._utils.arrays import Floats
 from monoopt._utils.docstrings import shared_parameters
 from monoopt.data import Cells, ClassSample, Directions
@@ -64,6 +65,7 @@ def choquet_scoring(sample: ClassSample, scales: tuple[Scale, ...], penalty: flo
         first, second = (q.take(columns, axis=1) for columns in np.triu_indices(len(scales), 1))
         return np.hstack([q, np.minimum(first, second), np.maximum(first, second)])
 
+    limits.check_paired(len(scales))
     return Scoring.of(sample, len(scales) ** 2, terms, penalty)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyomo.environ as pyo
 from numpy.typing import ArrayLike
 
+from monoopt import limits
 from monoopt._utils.arrays import Array, Floats
 from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import whole_number
@@ -80,6 +81,7 @@ def pieces_of(sample: ClassSample, breakpoints: Breakpoints) -> tuple[Piece, ...
             pieces += _ramps(j, column.direction, axis, breakpoints)
         for condition in _states(j, column, axis):
             pieces += [Rule((condition,), upward, None, 1.0, 0.0, 1.0) for upward in (True, False)]
+        limits.check_pieces(len(pieces))
     return tuple(pieces)
 
 
@@ -97,8 +99,10 @@ def _ramps(j: int, direction: int, axis: Axis, breakpoints: Breakpoints) -> list
     axis = axis._replace(values=axis.values[usable], weights=axis.weights[usable])
     if len(axis.values) < 2:
         return []
-    median, ramps = Cells.filled(axis.at_quantile(np.array([0.5]))), []
-    for low, high in pairwise(map(plain, _knots(axis, breakpoints))):
+    knots, ramps = _knots(axis, breakpoints), []
+    limits.check_pieces(len(knots) - 1)
+    median = Cells.filled(axis.at_quantile(np.array([0.5])))
+    for low, high in pairwise(map(plain, knots)):
         share = float(Ramp(j, low, high, 1.0, 0.0).shares(median)[0])
         ramps += [Ramp(j, low, high, 1.0, share)] * (direction >= 0)
         ramps += [Ramp(j, high, low, 1.0, 1 - share)] * (direction <= 0)

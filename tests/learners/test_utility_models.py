@@ -257,7 +257,7 @@ def test_extreme_values_and_weights(estimator, scale):
 
 def test_limits(monkeypatch):
     wide = np.random.default_rng(0).random((20, 51))
-    with pytest.raises(mo.LimitError, match="2,601 terms"):
+    with pytest.raises(mo.LimitError, match="at most 40 columns, not 51"):
         mo.ChoquetClassifier().fit(wide, wide[:, 0] > 0.5)
     with pytest.raises(mo.LimitError, match="Lower max_columns"):
         mo.SugenoClassifier(max_columns=30).fit(wide, wide[:, 0] > 0.5)

@@ -49,7 +49,8 @@ class Hinges:
         rows = np.zeros((len(hinges), len(self.costs)))
         rows[:, : self.count] = self.terms[self.points[hinges]]
         rows[np.arange(len(hinges)), self.count + self.thresholds[hinges]] = -1
-        return rows * self.signs[hinges, None]
+        rows *= self.signs[hinges, None]
+        return rows
 
     def total(self, factors: Floats) -> Floats:
         """factors @ A."""

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from monoopt.learners.utility.hinges import Hinges
     from monoopt.learners.utility.pooling import Optimum
 
-ZERO = 1e-7  # what is less may be the solver's rounding
+ZERO = 1e-7  # what is less may be the solver's tolerance
+ROUNDING = 1e-9
 FARTHEST = 1e3  # in multiples of the optimum that was found: without a penalty, optima have no end
 
 
@@ -30,13 +31,12 @@ class Optima(NamedTuple):
     @classmethod
     def around(cls, hinges: "Hinges", found: "Optimum") -> "Optima":
         """By complementary slackness, the optima are those that agree with one dual solution."""
-        from scipy.linalg import null_space
-
         z, count, unit = found.z, hinges.count, np.eye(len(found.z))
         met, missed = found.shares < ZERO, found.shares > 1 - ZERO
-        kept = [hinges.rows(np.flatnonzero(~met & ~missed)), unit[found.reduced_costs > ZERO]]
-        kept += [hinges.guard[None]] * (found.guard_price > ZERO)
-        moves = null_space(np.linalg.qr(np.vstack([*kept, 0 * z]), mode="r"), rcond=1e-10)
+        at_corners = hinges.rows(np.flatnonzero(~met & ~missed))
+        kept = np.vstack([at_corners, hinges.guard * (found.guard_price > ZERO)])
+        movable = found.reduced_costs <= ZERO
+        moves = unit[:, movable] @ _null_space(kept[:, movable])
         limits.check_optima(len(hinges), moves.shape[1])
 
         # No hinge crosses its corner, no weight turns negative, and thresholds keep their order.
@@ -45,17 +45,17 @@ class Optima(NamedTuple):
         slack = others @ z
         slack[-1] -= hinges.least_guard
         walls = np.vstack([side[:, None] * hinges.times(moves), -others @ moves])
-        room = np.concatenate([side * hinges.misses(z), slack]).clip(min=0)
+        room = _cleaned(np.concatenate([side * hinges.misses(z), slack])).clip(min=0)
         return cls(count, z, moves, *_nearest_walls(walls, room))
 
     def reached(self, terms: Floats) -> tuple[Ints, Ints]:
         """The fewest and the most thresholds that each row of terms reaches, over all optima."""
         terms, row = np.unique(terms, axis=0, return_inverse=True)
-        leads = (terms @ self.z[: self.terms])[:, None] - self.z[self.terms :] + ZERO / 100
+        leads = (terms @ self.z[: self.terms])[:, None] - self.z[self.terms :] + ROUNDING
         fewest = (leads >= 0).sum(axis=1)
         most = fewest.copy()
         if self.moves.size:
-            search, of_scores = _Search(self), terms @ self.moves[: self.terms]
+            search, of_scores = _Search(self, len(terms)), terms @ self.moves[: self.terms]
             for k, of_threshold in enumerate(self.moves[self.terms :]):
                 rows = np.flatnonzero(most == k)
                 most[rows] += search.can_gain(of_scores[rows] - of_threshold, -leads[rows, k])
@@ -66,20 +66,36 @@ class Optima(NamedTuple):
         return fewest[row], most[row]
 
 
+def _null_space(matrix: Floats) -> Floats:
+    """A basis in which each column moves one free unknown. That keeps it sparse and exact."""
+    from scipy.linalg import qr
+
+    upper, order = qr(np.linalg.qr(matrix, mode="r"), mode="r", pivoting=True)
+    rank = np.count_nonzero(abs(upper.diagonal()) > ROUNDING)
+    tied = -np.linalg.solve(upper[:rank, :rank], upper[:rank, rank:])
+    return _cleaned(np.vstack([tied, np.eye(len(order) - rank)])[order.argsort()])
+
+
+def _cleaned(numbers: Floats) -> Floats:
+    return np.where(abs(numbers) > ROUNDING, numbers, 0)
+
+
 def _nearest_walls(walls: Floats, room: Floats) -> tuple[Floats, Floats]:
     """Of the walls that face the same way, only the nearest."""
-    lengths = np.linalg.norm(walls, axis=1)
-    real = lengths > ZERO
-    walls, room = walls[real] / lengths[real, None], room[real] / lengths[real]
-    by_room = room.argsort(kind="stable")
-    _, first = np.unique(walls[by_room].round(9), axis=0, return_index=True)
-    return walls[by_room[first]], room[by_room[first]]
+    lengths = abs(walls).max(axis=1, initial=0)
+    real = np.flatnonzero(lengths > ZERO)
+    real = real[np.argsort(room[real] / lengths[real], stable=True)]
+    walls, room = _cleaned(walls[real] / lengths[real, None]), room[real] / lengths[real]
+    # Two random projections tell the ways apart, far faster than whole rows are compared.
+    marks = walls @ np.random.default_rng(0).random((walls.shape[1], 2)) @ [1, 1j]
+    _, first = np.unique(marks.round(9), return_index=True)
+    return walls[first], room[first]
 
 
 class _Search:
     """Linear programs over the optima, each from the basis of the last."""
 
-    def __init__(self, optima: Optima) -> None:
+    def __init__(self, optima: Optima, count: int) -> None:
         from scipy.sparse import csr_array
 
         from monoopt.solvers.backends import backend_for
@@ -90,16 +106,17 @@ class _Search:
         rows = Rows(csr_array(optima.walls), np.full(len(optima.room), -np.inf), optima.room)
         self._program = Program(np.zeros(size), 0.0, None, rows, -far, far, np.zeros(size, bool))
         self._backend = backend_for("highs")
-        self._highest, self._lowest = (
-            np.array([self._farthest(sign * axis) @ axis for axis in np.eye(size)])
-            for sign in (1, -1)
-        )
+        self._highest, self._lowest = far, -far
+        if count > size:  # with so many rows, a box around the optima spares more than it costs
+            self._highest = np.array([self._farthest(axis) @ axis for axis in np.eye(size)])
+            self._lowest = np.array([self._farthest(-axis) @ axis for axis in np.eye(size)])
 
     def can_gain(self, slopes: Floats, needed: Floats) -> Ints:
         """For each row, 1 if ``slopes @ t`` is as much as ``needed`` for some t, or else 0."""
-        slopes = np.where(abs(slopes) > ZERO / 100, slopes, 0)
+        slopes = _cleaned(slopes)
         in_the_box = np.maximum(slopes * self._highest, slopes * self._lowest).sum(axis=1)
-        gains, open_rows = np.zeros(len(needed), np.int64), np.flatnonzero(in_the_box >= needed)
+        gains = np.zeros(len(needed), dtype=np.int64)
+        open_rows = np.flatnonzero((in_the_box >= needed) & (in_the_box > 0))
         while len(open_rows):
             # The best optimum for the hardest row settles many others.
             hardest = (needed[open_rows] / in_the_box[open_rows]).argmax()

@@ -8,8 +8,9 @@ from monoopt._utils.arrays import Floats
 from monoopt.learners.utility.hinges import Hinges
 
 WIDTHS = 4.0 / 4.0 ** np.arange(7)  # of the rounded part, in margins
-MOST_STEPS = 12  # at one width
+MOST_STEPS = 20  # at one width
 SAMPLED = 30  # hinges for each unknown, from which the curvature is estimated
+NEWCOMERS = 50  # weights that may leave zero in one step
 RIDGE = 1e-6
 FARTHEST = 100  # that a threshold may fall in one step
 
@@ -24,7 +25,7 @@ def near_optimum(hinges: Hinges, few: int) -> Floats:
             change = hinges.misses(z + step) - misses
             length = _step_length(hinges, misses, change, float(hinges.costs @ step), width)
             z, misses = z + length * step, misses + length * change
-            if length * abs(change).mean() < width / 50:
+            if length * abs(change).mean() < width / 200:
                 break
         if np.count_nonzero(abs(misses) < width / 2) <= few + 2 * np.count_nonzero(z):
             break
@@ -36,19 +37,25 @@ def _slopes(hinges: Hinges, misses: Floats, width: float) -> Floats:
 
 
 def _newton_step(hinges: Hinges, z: Floats, misses: Floats, width: float) -> Floats:
-    """To the least of the quadratic model among non-negative weights."""
-    rounded = np.flatnonzero(abs(misses) < width / 2)
-    stride = len(rounded) // (SAMPLED * len(z)) + 1
-    sampled = rounded[::stride]
-    rows = hinges.rows(sampled) * np.sqrt(stride * hinges.weights[sampled] / width)[:, None]
-    curvature = rows.T @ rows
-    curvature += RIDGE * max(curvature.max(), 1) * np.eye(len(z))
+    """To the least of the quadratic model, among weights that are not negative."""
     gradient = hinges.costs - hinges.total(_slopes(hinges, misses, width))
-
     longest_fall = np.where(np.arange(len(z)) < hinges.count, z, FARTHEST)
+    moving = longest_fall > 0
+    moving[np.where(moving, np.inf, gradient).argsort()[:NEWCOMERS]] = True
+
+    rounded = np.flatnonzero(abs(misses) < width / 2)
+    stride = len(rounded) // (SAMPLED * moving.sum()) + 1
+    sampled = rounded[::stride]
+    rows = hinges.rows(sampled).compress(moving, axis=1)
+    rows *= np.sqrt(stride * hinges.weights[sampled] / width)[:, None]
+    curvature = rows.T @ rows
+    curvature += RIDGE * max(curvature.max(), 1) * np.eye(len(curvature))
+
     root = np.linalg.cholesky(curvature)
-    target = root.T @ longest_fall - solve_triangular(root, gradient, lower=True)
-    return np.asarray(nnls(root.T, target, maxiter=50 * len(z))[0] - longest_fall)
+    target = root.T @ longest_fall[moving] - solve_triangular(root, gradient[moving], lower=True)
+    step = -longest_fall
+    step[moving] += nnls(root.T, target, maxiter=50 * len(root))[0]
+    return step
 
 
 def _step_length(
