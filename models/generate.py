@@ -19,6 +19,9 @@ def table_4_2_models():
         mo.models.multiclass_mle(X, y, reduce=True),
         mo.models.interval_loss(X, y, beta=0.4, reduce=True),
         mo.models.lpboost_dual(np.hstack([stumps, stumps - 1]), signs),
+        mo.models.utadis(X, y, breakpoints=1),
+        mo.models.choquet(X, y),
+        mo.models.sugeno(X, y),
     ]
 
 

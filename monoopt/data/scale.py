@@ -1,5 +1,6 @@
 """Columns on one common scale from 0 to 1, on which y rises with each."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -33,10 +34,12 @@ class Scale(NamedTuple):
         return np.nan_to_num(heights, nan=0.5)
 
 
-def common_scales(sample: ClassSample) -> tuple[Scale, ...]:
-    """A scale for each column of the sample's fitted schema."""
+def common_scales(sample: ClassSample) -> tuple[tuple[Column, ...], tuple[Scale, ...]]:
+    """The fitted columns of the rows that have weight, and a scale for each."""
+    if not sample.weights.all():
+        sample = sample.take(sample.weights > 0)
     columns = sample.fitted_schema.columns
-    return tuple(_scale(sample, *pair) for pair in zip(columns, sample.cells, strict=True))
+    return columns, tuple(map(partial(_scale, sample), columns, sample.cells))
 
 
 def on_scales(columns: tuple[Column, ...], scales: tuple[Scale, ...], cells: list[Cells]) -> Floats:
@@ -75,6 +78,6 @@ def _mean_classes(sample: ClassSample, group: Ints, count: int) -> tuple[Floats,
     """Each group's mean class, less that of all rows, and its weight."""
     weights = np.bincount(group, sample.weights, count).astype(float)
     centred = sample.labels - np.average(sample.labels, weights=sample.weights)
-    prior = PRIOR_ROWS * min(1, sample.weights[sample.weights > 0].mean())
+    prior = PRIOR_ROWS * min(1, sample.weights.mean())
     means = np.bincount(group, sample.weights * centred, count) / (weights + prior)
     return means.round(9), weights  # rounded, so that the order of the rows decides no tie

@@ -13,7 +13,7 @@ from monoopt._utils.arrays import Floats, Ints
 from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import at_least_zero, whole_number
 from monoopt.data import Cells, ClassSample, Directions
-from monoopt.data.scale import common_scales, on_scales
+from monoopt.data.scale import on_scales
 from monoopt.estimators.base import OrdinalClassifier
 from monoopt.estimators.rule_models import RuleClassifier
 from monoopt.export.utilities import Capacity, Utilities, marginals_of
@@ -178,8 +178,7 @@ class ChoquetClassifier(OrdinalClassifier):
     def _fit(self, sample: ClassSample, target: str) -> None:
         from monoopt.models.choquet import as_matrix, choquet_scoring
 
-        self._scales = common_scales(sample)
-        scoring = choquet_scoring(sample, self._scales, _per_row(self.penalty, sample))
+        scoring, self._scales = choquet_scoring(sample, _per_row(self.penalty, sample))
         hinges, found, self.objective_ = _solved(scoring)
         weights, thresholds = np.split(found.z, [hinges.count])
         total = weights.sum() or 1

@@ -13,8 +13,7 @@ from monoopt._utils.arrays import Floats
 from monoopt._utils.docstrings import shared_parameters
 from monoopt.data import Cells, ClassSample, Directions
 from monoopt.data.scale import Scale, common_scales, on_scales
-from monoopt.models import kit
-from monoopt.models.scores import Scoring, scoring_model
+from monoopt.models.scores import Scoring, read_criteria, scoring_model
 
 
 @shared_parameters
@@ -51,22 +50,25 @@ def choquet(
     >>> choquet({"maths": [1, 9, 6], "art": [9, 1, 6]}, [1, 1, 2]).term
     {0: 'maths', 1: 'art', 2: 'min(maths, art)', 3: 'max(maths, art)'}
     """
-    sample = kit.read_classes(X, y, directions, classes, sample_weight)
-    scoring = choquet_scoring(sample, common_scales(sample), penalty)
+    sample = read_criteria(X, y, directions, classes, sample_weight)
+    scoring, _ = choquet_scoring(sample, penalty)
     columns = list(map(str, sample.schema.names))
     pairs = [", ".join(pair) for pair in combinations(columns, 2)]
     names = [*columns, *(f"min({pair})" for pair in pairs), *(f"max({pair})" for pair in pairs)]
     return scoring_model(scoring, "choquet", "2-additive Choquet integral (section 1.3.2)", names)
 
 
-def choquet_scoring(sample: ClassSample, scales: tuple[Scale, ...], penalty: float) -> Scoring:
+def choquet_scoring(sample: ClassSample, penalty: float) -> tuple[Scoring, tuple[Scale, ...]]:
+    """The data of the program, and the scales on which its terms read the columns."""
+    limits.check_paired(len(sample.cells))
+    columns, scales = common_scales(sample)
+
     def terms(cells: list[Cells]) -> Floats:
-        q = np.ascontiguousarray(on_scales(sample.fitted_schema.columns, scales, cells).T)
-        first, second = (q.take(columns, axis=1) for columns in np.triu_indices(len(scales), 1))
+        q = np.ascontiguousarray(on_scales(columns, scales, cells).T)
+        first, second = (q.take(each, axis=1) for each in np.triu_indices(len(scales), 1))
         return np.hstack([q, np.minimum(first, second), np.maximum(first, second)])
 
-    limits.check_paired(len(scales))
-    return Scoring.of(sample, len(scales) ** 2, terms, penalty)
+    return Scoring.of(sample, len(scales) ** 2, terms, penalty), scales
 
 
 def as_matrix(weights: Floats) -> Floats:

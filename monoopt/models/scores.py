@@ -15,6 +15,7 @@ from monoopt import limits
 from monoopt._utils.arrays import Floats, Ints
 from monoopt._utils.parameters import at_least_zero
 from monoopt.data import Cells, ClassSample, take_rows
+from monoopt.errors import InputError
 from monoopt.models import kit
 from monoopt.models.kit.rows import of_rows
 from monoopt.solvers import Solution
@@ -22,6 +23,14 @@ from monoopt.solvers import Solution
 LEAST_HEIGHT = 0.5  # in margins: too little to carry a row from its margin across a threshold
 MOST_NAMED = 12  # terms in the notes of a model
 TIE = 1e-9  # a score so near to a threshold has reached it, whatever the rounding
+
+
+def read_criteria(X: Any, y: Any, directions: Any, classes: Any, sample_weight: Any) -> ClassSample:
+    """Read the input of a model that is made of columns."""
+    sample = kit.read_classes(X, y, directions, classes, sample_weight)
+    if sample.graph is not None:
+        raise InputError("This model is made of the columns of a table, and a graph has none.")
+    return sample
 
 
 @dataclass(frozen=True, eq=False)

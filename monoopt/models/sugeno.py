@@ -19,6 +19,7 @@ from monoopt.data.vectors import read_vector
 from monoopt.errors import InputError, Parameter, did_you_mean
 from monoopt.models import kit
 from monoopt.models.kit.rows import of_rows
+from monoopt.models.scores import read_criteria
 from monoopt.solvers import Solution
 
 
@@ -60,7 +61,7 @@ def sugeno(
     >>> solve(sugeno(marks, [1, 1, 2, 2], cuts={"maths": [5], "art": [5]})).capacity
     {(): 1, ('art',): 1, ('maths',): 2, ('maths', 'art'): 2}
     """
-    sample = kit.read_classes(X, y, directions, classes, sample_weight)
+    sample = read_criteria(X, y, directions, classes, sample_weight)
     numbers = np.arange(2, len(sample.classes) + 1)
     sets, members, set_of = _occurring_sets(sample, _levels(sample, cuts), numbers)
     thresholds = kit.Thresholds.of(sets)
@@ -100,7 +101,7 @@ def _levels(sample: ClassSample, cuts: Any) -> Ints:
         advice = did_you_mean(strangers[0], names)
         raise InputError(Parameter("cuts"), f" names no column: {strangers[0]!r}. {advice}")
     shares = np.bincount(sample.labels, sample.weights, len(sample.classes)).cumsum()
-    scaled = on_scales(sample.fitted_schema.columns, common_scales(sample), sample.cells)
+    scaled = on_scales(*common_scales(sample), sample.cells)
     for column, cells, heights in zip(sample.schema.columns, sample.cells, scaled, strict=True):
         if column.name in given:
             levels.append(_reached(column, cells, given[column.name], len(shares) - 1).sum(axis=1))

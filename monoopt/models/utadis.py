@@ -15,8 +15,7 @@ from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import whole_number
 from monoopt.data import Axis, Cells, ClassSample, Column, Directions, as_floats
 from monoopt.errors import plain
-from monoopt.models import kit
-from monoopt.models.scores import Scoring, scoring_model
+from monoopt.models.scores import Scoring, read_criteria, scoring_model
 from monoopt.rules import Condition, Ramp, Rule
 
 MOST_CATEGORIES = 50  # of a column that get utilities of their own; the rarer ones share one
@@ -60,7 +59,7 @@ def utadis(
     >>> print(model.score[2].expr)
     w[0] + w[1]
     """
-    sample = kit.read_classes(X, y, directions, classes, sample_weight)
+    sample = read_criteria(X, y, directions, classes, sample_weight)
     pieces = pieces_of(sample, breakpoints)
     scoring = Scoring.of(sample, len(pieces), partial(terms_of, pieces), penalty)
     names = [_name(piece, sample.schema.columns) for piece in pieces]

@@ -3,6 +3,7 @@
 import pickle
 from itertools import combinations, permutations, product
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pyomo.environ as pyo
@@ -277,3 +278,38 @@ def test_the_plot_draws_the_utilities():
     assert [text.get_text() for text in panels["age"].texts] == ["missing"]
     with pytest.raises(mo.InputError, match="fitted UTADISClassifier"):
         mo.plot.utilities(mo.UTADISClassifier())
+
+
+@pytest.mark.parametrize("factory", [mo.models.utadis, mo.models.choquet, mo.models.sugeno])
+class TestFactories:
+    def test_rows_of_weight_zero_change_nothing(self, factory):
+        X, y = houses(200)
+        alone = factory(X[:120], y[:120], directions=DIRECTIONS)
+        among = factory(X, y, directions=DIRECTIONS, sample_weight=X.index < 120)
+        assert mo.solve(among).objective == pytest.approx(mo.solve(alone).objective)
+
+    @pytest.mark.parametrize(("X", "y"), [([1, 2], [5, 5]), ([1, 1, 1], [5, 5, 7]), ([1], [5])])
+    def test_nothing_to_learn(self, factory, X, y):
+        assert set(mo.solve(factory(X, y, classes=[3, 5, 7])).labels) == {5}
+        assert set(mo.solve(factory(X, y)).labels) == {5}
+
+    def test_copies_solve_alike_and_print(self, factory):
+        model = factory(*houses(30), directions=DIRECTIONS)
+        labels = mo.solve(model).labels
+        for copy in model.clone(), pickle.loads(pickle.dumps(model)):
+            assert mo.solve(copy).labels.equals(labels)
+        assert r"\forall" in str(mo.latex(model))
+
+    def test_a_graph_is_refused(self, factory):
+        with pytest.raises(mo.InputError, match="a graph has none"):
+            factory(nx.DiGraph([(0, 1)]), [0, 1])
+
+
+def test_intervals_with_a_breakpoint_at_every_value():
+    rng = np.random.default_rng(0)
+    X = rng.random((200, 5))
+    y = into_classes(X.sum(axis=1) + rng.normal(0, 0.3, 200))
+    model, new = mo.UTADISClassifier(breakpoints="all").fit(X, y), rng.random((60, 5))
+    lower, upper = model.predict_interval(new)
+    assert ((lower <= model.predict(new)) & (model.predict(new) <= upper)).all()
+    assert (lower < upper).any()
