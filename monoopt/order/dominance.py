@@ -1,6 +1,6 @@
 """Componentwise dominance on integer ranks."""
 
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -42,7 +42,7 @@ class Dominance(Order):
         ranks = np.empty((len(columns[0]), len(columns) + (0 if group is None else 2)), np.int32)
         for position, column in enumerate(columns if group is None else [*columns, group, -group]):
             ranks[:, position] = column
-        if len(columns) <= 2:  # see `_visiting_order`
+        if len(columns) <= 2:  # see `_rising_places`
             major = np.zeros(len(ranks), dtype=np.int64) if group is None else group
             point = reduce(lexical_ranks, columns[::-1], major)
         else:
@@ -106,11 +106,19 @@ class Dominance(Order):
     ) -> tuple[UpperSets, Ints]:
         """The best upper sets and, if there is just one block, the arcs with its flow."""
         chosen = np.empty((2, len(gain)), dtype=bool)
-        visit = self._visiting_order(blocks)
+        rising = self._rising_places(blocks)
 
         def cut(starts: Ints, cancelled: Mask) -> Ints:
             return transport.cut_blocks(
-                self.ranks, blocks.points, starts, gain, visit, memory, with_flow, chosen, cancelled
+                self.ranks,
+                blocks.points,
+                starts,
+                gain,
+                rising,
+                memory,
+                with_flow,
+                chosen,
+                cancelled,
             )
 
         if len(gain) * self.ranks.shape[1] < WORTH_A_THREAD:
@@ -122,21 +130,16 @@ class Dominance(Order):
             sent = in_threads(cut, sorted(jobs, key=lambda starts: starts[0] - starts[-1]))[0]
         return UpperSets(*chosen), sent
 
-    def _visiting_order(self, blocks: Blocks) -> Ints:
-        """Each block's entries from low to high, for the greedy first phase of the cut.
+    def _rising_places(self, blocks: Blocks) -> Ints:
+        """The places in each block, from low to high, for the greedy first phase of the cut.
 
         In two columns that phase is already optimal, if senders are taken in the order of one
         column and receivers in the order of the other.
         """
-        block = blocks.spread(np.arange(len(blocks.starts) - 1))
-        return (block << 32 | self._height[blocks.points]).argsort()
-
-    @cached_property
-    def _height(self) -> Ints:
-        if self.ordered_columns <= 2:
-            return self.ranks[:, 0].astype(np.int64)
-        ranks = self.ranks[:, : self.ordered_columns]
-        return (ranks @ (2**31 / self.ordered_columns / (ranks.max(axis=0) + 1))).astype(np.int64)
+        entries, start = np.arange(len(blocks.points)), blocks.spread(blocks.starts[:-1])
+        if self.ordered_columns == 2:
+            entries = (start << 32 | self.ranks[blocks.points, 0]).argsort()
+        return entries - start
 
 
 def _spatial_numbers(ranks: Ints, grouped: bool) -> Ints:

@@ -29,22 +29,39 @@ class Tree(NamedTuple):
 @subroutine
 def pack(ranks: Ints, points: Ints) -> Tree:
     """The tree whose slot i holds ``ranks[points[i]]``."""
-    leaves = (len(points) + LAST) >> SHIFT
+    tree = empty_tree(len(points), ranks.shape[1])
+    for slot in range(len(points)):
+        for column in range(ranks.shape[1]):
+            set_rank(tree, slot, column, ranks[points[slot], column])
+    open_slots(tree, len(points))
+    return tree
+
+
+@subroutine
+def empty_tree(slots: int, columns: int) -> Tree:
+    """Room for so many points. Fill it with `set_rank`, and then call `open_slots`."""
+    leaves = (slots + LAST) >> SHIFT
     branches = (leaves + LAST) >> SHIFT
     nodes = leaves + branches + ((branches + LAST) >> SHIFT)
-    corners = _aligned_corners(nodes, ranks.shape[1])
-    tree = Tree(
-        corners, np.zeros(nodes, np.int64), np.zeros(nodes, np.int64), leaves, leaves + branches
-    )
-    for slot in range(len(points)):
-        tree.alive[slot >> SHIFT] |= 1 << (slot & LAST)
-        for column in range(ranks.shape[1]):
-            corners[slot >> SHIFT, column, slot & LAST] = ranks[points[slot], column]
+    alive, reported = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)
+    return Tree(_aligned_corners(nodes, columns), alive, reported, leaves, leaves + branches)
+
+
+@inner
+def set_rank(tree: Tree, slot: int, column: int, rank: int) -> None:
+    tree.corners[slot >> SHIFT, column, slot & LAST] = rank
+
+
+@subroutine
+def open_slots(tree: Tree, slots: int) -> None:
+    """Make all the tree's slots live, deleted or not, and every corner fit their ranks."""
+    leaves = tree.first_branch
     for leaf in range(leaves):
+        filled = slots - (leaf << SHIFT)
+        tree.alive[leaf] = -1 if filled > LAST else (1 << filled) - 1
         _report(tree, leaf, leaves + (leaf >> SHIFT), leaf & LAST)
-    for branch in range(branches):
+    for branch in range(tree.first_root - leaves):
         _report(tree, leaves + branch, tree.first_root + (branch >> SHIFT), branch & LAST)
-    return tree
 
 
 @subroutine
@@ -136,7 +153,7 @@ def restore(tree: Tree, slot: int, last_rank: int) -> None:
     corners, alive = tree.corners, tree.alive
     leaf, branch = slot >> SHIFT, slot >> 2 * SHIFT
     node, root = tree.first_branch + branch, tree.first_root + (branch >> SHIFT)
-    corners[leaf, -1, slot & LAST] = last_rank
+    set_rank(tree, slot, integer(-1), last_rank)
     alive[leaf] |= 1 << (slot & LAST)
     alive[node] |= 1 << (leaf & LAST)
     alive[root] |= 1 << (branch & LAST)

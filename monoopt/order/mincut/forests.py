@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt._utils.arrays import Array, Ints
+from monoopt._utils.arrays import Array, Ints, Mask
 from monoopt._utils.compiled import inner, integer, subroutine
 from monoopt.order.mincut.network import NONE, Network
-from monoopt.order.tree import Tree, delete, next_above, pack, restore
+from monoopt.order.tree import Tree, delete, next_above, open_slots, restore, set_rank
 
 FREE, AT_HOME, AWAY = 0, 1, 2
 FREE_DEPTH = 2**30  # the depth of a node that is in neither forest
@@ -48,31 +48,48 @@ class Forests(NamedTuple):
 
 @subroutine
 def plant(network: Network) -> Forests:
-    """Forests of active roots alone: every node with a surplus or a deficit.
+    """Forests of roots alone, none of them active: every node with a surplus or a deficit.
 
     A negative residual makes a root away from home, such as a sender with a deficit. On exit all
     residuals are sizes, without a sign.
     """
-    size = len(network.residual)
-    nodes, slots = np.empty(size, NODE), np.empty(size, np.int64)
-    active = _new_queue(size)
+    size, tree = len(network.residual), network.tree
+    nodes = np.empty(size, NODE)
     for number in range(size):
         node, is_root = nodes[number], network.residual[number] != 0
         node.state = AT_HOME if is_root else FREE
         node.depth = 0 if is_root else FREE_DEPTH
         node.parent = node.first_child = NONE
-        node.waiting = is_root
-        if is_root:
-            put(active, number)
-        network.ranks[number, -1] = -node.depth
-        slots[number] = number
-    tree = pack(network.ranks, slots)
+        node.waiting = False
+        set_rank(tree, number, integer(-1), integer(-node.depth))
+    open_slots(tree, size)
     for number in range(size):
         if network.residual[number] < 0:
             network.residual[number] *= -1
             nodes[number].state = AWAY
             delete(tree, number)
-    return Forests(nodes, tree, active, _new_queue(size))
+    return Forests(nodes, tree, _new_queue(size), _new_queue(size))
+
+
+@subroutine
+def sprout(network: Network, forests: Forests, roots_apart: bool, cancelled: Mask) -> None:
+    """Start the forests' growth, by making the roots active.
+
+    If ``roots_apart``, all roots are at home and no arc joins two. Where they are many, it is then
+    cheaper to have each free node look for a root, after which they have no child left to find.
+    """
+    nodes, roots = forests.nodes, 0
+    for number in range(len(nodes)):
+        roots += nodes[number].state != FREE
+    free_nodes_search = roots_apart and 2 * roots > len(nodes)
+    for number in range(len(nodes)):
+        if not free_nodes_search:
+            if nodes[number].state != FREE:
+                activate(forests, number)
+        elif nodes[number].state == FREE and not cancelled[0]:
+            root = next_neighbour(network, forests, number, integer(0), integer(0))
+            if root != NONE:
+                join(forests, number, root, integer(NONE))
 
 
 @inner

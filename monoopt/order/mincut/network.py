@@ -11,6 +11,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Array, Ints
 from monoopt._utils.compiled import inner, integer, subroutine
+from monoopt.order.tree import Tree, empty_tree, set_rank
 
 NONE = -1
 
@@ -23,13 +24,13 @@ class Network(NamedTuple):
     """The senders from high to low, and then the receivers from low to high.
 
     A sender's ranks are negated. So a sender and a receiver are joined by an arc just if either
-    one's ``ranks`` are at least the other's ``negated`` ranks.
+    one's ranks in the ``tree`` are at least the other's ``negated`` ranks.
     """
 
     senders: int  # how many of the nodes are
     entry: Ints  # per node, its place in the block
-    ranks: Ints  # [node, column], with one more column that is left to `forests`
-    negated: Ints
+    tree: Tree  # a slot per node, with one more column that is left to `forests`
+    negated: Ints  # [node, column]
     residual: Ints  # per node, the surplus of a sender or the deficit of a receiver
 
 
@@ -43,28 +44,33 @@ class FlowArcs(NamedTuple):
 
 
 @subroutine
-def new_network(ranks: Ints, points: Ints, gain: Ints) -> Network:
-    """The network on those of the points whose gain is not zero."""
-    entry = np.empty(len(points) + 1, np.int64)
+def new_network(ranks: Ints, points: Ints, gain: Ints, rising: Ints) -> Network:
+    """The network on those of the points whose gain is not zero. Its tree is not yet open.
+
+    ``rising`` lists the places from low to high, and sets the order of the senders.
+    """
+    entry = np.empty(len(points) + 1, np.int32)
     size = 0
-    for place in range(len(points) - 1, -1, -1):  # without a branch, which would mispredict
-        entry[size] = place
-        size += gain[place] > 0
+    for turn in range(len(points) - 1, -1, -1):  # without a branch, which would mispredict
+        entry[size] = rising[turn]
+        size += gain[rising[turn]] > 0
     senders = size
     for place in range(len(points)):
         entry[size] = place
         size += gain[place] < 0
     columns = ranks.shape[1]
-    signed = np.zeros((size, columns + 1), np.int32)
-    negated = np.zeros((size, columns + 1), np.int32)
+    tree, negated = empty_tree(size, columns + 1), np.empty((size, columns + 1), np.int32)
     residual = np.empty(size, np.int64)
     for node in range(size):
         sign = -1 if node < senders else 1
         residual[node] = abs(gain[entry[node]])
         for column in range(columns):
-            signed[node, column] = sign * ranks[points[entry[node]], column]
-            negated[node, column] = -signed[node, column]
-    return Network(senders, entry[:size], signed, negated, residual)
+            rank = sign * ranks[points[entry[node]], column]
+            set_rank(tree, node, column, rank)
+            negated[node, column] = -rank
+        set_rank(tree, node, columns, integer(0))
+        negated[node, columns] = 0
+    return Network(senders, entry[:size], tree, negated, residual)
 
 
 @subroutine

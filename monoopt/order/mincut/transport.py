@@ -9,7 +9,7 @@ import numpy as np
 from monoopt._utils.arrays import Array, Ints, Mask
 from monoopt._utils.compiled import inner, integer, kernel, subroutine
 from monoopt.order.mincut.augmenting import maximise
-from monoopt.order.mincut.forests import AT_HOME, FREE, FREE_DEPTH, Forests, plant
+from monoopt.order.mincut.forests import AT_HOME, FREE, FREE_DEPTH, Forests, plant, sprout
 from monoopt.order.mincut.memory import is_worth_recalling, recall, remember
 from monoopt.order.mincut.network import (
     NONE,
@@ -20,7 +20,7 @@ from monoopt.order.mincut.network import (
     send,
     with_more_room,
 )
-from monoopt.order.tree import delete, next_above, pack
+from monoopt.order.tree import delete, next_above, open_slots
 
 BELOW, ABOVE = integer(-1), integer(1)
 
@@ -31,7 +31,7 @@ def cut_blocks(
     points: Ints,
     starts: Ints,
     gain: Ints,
-    visit: Ints,
+    rising: Ints,
     memory: Array,
     with_flow: bool,
     chosen: Mask,
@@ -39,7 +39,7 @@ def cut_blocks(
 ) -> Ints:
     """Mark each block's smallest best upper set in ``chosen[0]``, its largest in ``chosen[1]``.
 
-    On entry, a block's gains add up to less than 2 ** 62 in size, and ``visit`` lists its entries
+    On entry, a block's gains add up to less than 2 ** 62 in size, and ``rising`` lists its places
     from low to high. Unless ``memory`` is empty, it holds an earlier flow on entry and this one on
     exit. If it is ``cancelled``, ``chosen`` is not to be read. If asked, this returns the last
     block's maximum flow, as rows (low entry, high entry, amount).
@@ -48,12 +48,14 @@ def cut_blocks(
     query = np.empty((1, ranks.shape[1] + 1), np.int32)
     for block in range(len(starts) - 1):
         start, stop = starts[block], starts[block + 1]
-        network = new_network(ranks, points[start:stop], gain[start:stop])
-        if is_worth_recalling(memory[start:stop]):
+        network = new_network(ranks, points[start:stop], gain[start:stop], rising[start:stop])
+        recalled = is_worth_recalling(memory[start:stop])
+        if recalled:
             flow = recall(network, gain[start:stop], memory[start:stop])
         else:
-            flow = _greedy_flow(network, visit[start:stop], start, cancelled)
+            flow = _greedy_flow(network, cancelled)
         forests = plant(network)
+        sprout(network, forests, not recalled, cancelled)
         while not maximise(network, flow, forests, cancelled):
             flow = with_more_room(flow)
         if cancelled[0]:
@@ -73,33 +75,26 @@ def cut_blocks(
 
 
 @subroutine
-def _greedy_flow(network: Network, visit: Ints, offset: int, cancelled: Mask) -> FlowArcs:
-    """From the highest sender down, fill the first receivers above that still have a deficit."""
-    senders, residual = network.senders, network.residual
+def _greedy_flow(network: Network, cancelled: Mask) -> FlowArcs:
+    """From the highest sender down, fill the first receivers above that still have a deficit.
+
+    On exit no arc joins a surplus to a deficit.
+    """
+    tree, residual = network.tree, network.residual
     flow = no_flow(len(residual), 2 * len(residual))  # this pass needs at most half of them
-    sender_at = np.empty(len(visit), np.int64)
-    for entry in range(len(visit)):
-        sender_at[entry] = NONE
-    for sender in range(senders):
-        sender_at[network.entry[sender]] = sender
-    receivers = np.empty(len(residual) - senders, np.int64)
-    for slot in range(len(receivers)):
-        receivers[slot] = senders + slot
-    tree = pack(network.ranks, receivers)
-    for position in range(len(visit) - 1, -1, -1):
-        sender, slot = sender_at[visit[position] - offset], integer(0)
-        while sender != NONE and residual[sender] > 0 and not cancelled[0]:
-            slot = next_above(tree, network.negated, sender, slot, len(receivers))
-            if slot == NONE:
+    open_slots(tree, len(residual))
+    for sender in range(network.senders):
+        receiver = network.senders
+        while residual[sender] > 0 and not cancelled[0]:
+            receiver = next_above(tree, network.negated, sender, receiver, len(residual))
+            if receiver == NONE:
                 break
-            receiver = senders + slot
             amount = min(residual[sender], residual[receiver])
-            if amount > 0:
-                send(flow, sender, receiver, amount)
+            send(flow, sender, receiver, amount)
             residual[sender] -= amount
             residual[receiver] -= amount
             if residual[receiver] == 0:
-                delete(tree, slot)
+                delete(tree, receiver)
     return flow
 
 
