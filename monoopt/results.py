@@ -150,7 +150,7 @@ class Relabelling(Result):
         """
         return self._certify()
 
-    def to_html(self, path: str | PathLike[str] | None = None, *, cases: int = 100) -> str:
+    def to_html(self, path: str | PathLike[str] | None = None, *, cases: int = 100) -> str | None:
         """A page to hand on, with the decisions that must change and a counter-example for each.
 
         Parameters
@@ -162,8 +162,8 @@ class Relabelling(Result):
 
         Returns
         -------
-        str
-            One self-contained HTML page, which names the rows by their index.
+        str or None
+            Without a path, one self-contained HTML page, which names the rows by their index.
         """
         from monoopt.export.report import deliver, relabelling_page
 

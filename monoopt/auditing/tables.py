@@ -141,7 +141,7 @@ class Audit(Report):
             table["label"] = _pick(plain["label"], np.where(sample.stray, -1, range(len(other))))
         return table.take(np.argsort(-self._conflicts, stable=True))
 
-    def to_html(self, path: str | PathLike[str] | None = None, *, cases: int = 100) -> str:
+    def to_html(self, path: str | PathLike[str] | None = None, *, cases: int = 100) -> str | None:
         """A page to hand on, with the decisions that must change and a counter-example for each.
 
         Parameters
@@ -153,8 +153,8 @@ class Audit(Report):
 
         Returns
         -------
-        str
-            One self-contained HTML page, which names the rows by their index.
+        str or None
+            Without a path, one self-contained HTML page, which names the rows by their index.
         """
         from monoopt.export.report import audit_page, deliver
 

@@ -17,12 +17,13 @@ from monoopt.cli.problem import Problem, read_problem
 from monoopt.cli.report import check_report, write_report
 from monoopt.cli.scoring import Scorer, in_words
 from monoopt.cli.terminal import Answer, aligned, records, shown, working
-from monoopt.errors import InputError, Parameter
+from monoopt.errors import InputError, Parameter, first_few
 from monoopt.export.listing import Listing, first_lines, listing
 from monoopt.files.writing import check_destination
 
 MOST_CLASSES = 20  # a target of numbers with more values is an amount, not a grade
 SCREENFUL = 25  # lines of a terminal that the rules may fill
+OVERRUN = 1.3  # times as many, if that shows them all
 
 _PARAMETERS = ("loss", "alpha", "max_rules", "unknown")  # options that go to the estimator
 # The attributes that show a model better than rules do, and their keys under --json.
@@ -37,6 +38,8 @@ def run(arguments: Namespace) -> Answer:
 
     figures = problem.figures | {"learner": arguments.learner}
     lines = problem.lines | {"learner": arguments.learner}
+    if left_out := _columns_left_out(arguments, problem):
+        lines["columns not named"] = first_few(left_out)
     if hasattr(model, "ordered_classes_"):
         figures["classes"] = model.ordered_classes_.tolist()
     else:
@@ -85,6 +88,12 @@ def _check_options(arguments: Namespace, problem: Problem) -> None:
         raise InputError(f"--cv {arguments.cv} asks for more folds than the {rows} rows.")
 
 
+def _columns_left_out(arguments: Namespace, problem: Problem) -> list[str]:
+    """The file's columns to which no option gives a role."""
+    named = {*problem.X, *arguments.wording.columns.values(), getattr(problem.ids, "name", None)}
+    return [name for name in problem.sheet.names if name not in named]
+
+
 def _estimator(arguments: Namespace, problem: Problem) -> Any:
     learner, y = LEARNERS[arguments.learner], problem.y
     regression = _is_regression(arguments, y)
@@ -124,7 +133,9 @@ def _fitted(estimator: Any, problem: Problem) -> Any:
 def _rules_text(rules: Any, whole: bool) -> str:
     if not rules.parts:
         return "No rules: every row gets the same prediction."
-    return _with_hint(listing(rules, *_room(whole)))
+    lines, width = _room(whole)
+    shown = listing(rules, OVERRUN * lines, width)
+    return _with_hint(listing(rules, lines, width) if shown.left_out else shown)
 
 
 def _room(whole: bool) -> tuple[float, int]:

@@ -66,16 +66,21 @@ def _unmatched(gains: Floats) -> list[int]:
 
 
 def _costs(column: Column, axis: Axis, cell: Cells, values: Array) -> Floats:
-    """The share of the training rows that a move passes. Where no order applies, it is 1."""
-    if column.grouped or cell.missing[0]:
+    """The share of the training rows that a move passes. A step outside the order costs 1."""
+    if column.grouped:
         return np.ones(len(values))
-    return abs(axis.quantiles(Cells.filled(values)) - axis.quantiles(cell)).clip(min=LEAST_COST)
+    quantiles = axis.quantiles(Cells.filled(values))
+    if cell.missing[0]:  # it enters at the median, so that an ordinary value is preferred
+        return 1 + abs(quantiles - 0.5)
+    return abs(quantiles - axis.quantiles(cell)).clip(min=LEAST_COST)
 
 
 def _candidates(rules: RuleSet, position: int, axis: Axis) -> Array:
     """The training quantiles, both sides of each rule's bound, and steps along each ramp."""
-    values = axis.values
-    if rules.schema.columns[position].categories is not None or len(values) < 2:
+    column, values = rules.schema.columns[position], axis.values
+    if column.grouped:  # of categories that do equally well, the commonest is then kept
+        return values[np.argsort(-axis.weights, stable=True)]
+    if column.categories is not None or len(values) < 2:
         return values
     tests = [test for rule in rules for test in rule.conditions if test.column == position]
     bounds = [bound for test in tests for bound in test.bounds]

@@ -94,7 +94,7 @@ class MonotoneEstimator(Pickled, BaseEstimator):
             raise
         return self
 
-    def to_html(self, path: str | PathLike[str] | None = None) -> str:
+    def to_html(self, path: str | PathLike[str] | None = None) -> str | None:
         """A page to hand on, which draws the effect of each column and lists any rules.
 
         Parameters
@@ -104,8 +104,8 @@ class MonotoneEstimator(Pickled, BaseEstimator):
 
         Returns
         -------
-        str
-            One self-contained HTML page.
+        str or None
+            Without a path, one self-contained HTML page.
         """
         from monoopt.export.report import deliver, model_page
 

@@ -126,7 +126,7 @@ class RuleModel(MonotoneEstimator):
         """The least change to a row that gets it a higher prediction, or a lower one.
 
         A move costs the share of the training rows that it passes in its column. A change of
-        category, or a value for an empty or coded cell, costs 1.
+        category costs 1, and a value for an empty or coded cell 1 more than a move from the median.
 
         Parameters
         ----------

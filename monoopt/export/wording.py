@@ -99,4 +99,8 @@ def _figures(rules: RuleSet, part: Rule | Ramp) -> dict[str, str]:
         return support
     # 100% promises that there is no exception, so nothing is rounded up to it.
     confidence = min(part.confidence, 0.99) if part.confidence < 1 else 1
-    return {"weight": short(part.weight), **support, "confidence": f"{confidence:.0%}"}
+    # Beside a scorecard, the amount is to be added as it stands.
+    amount = (
+        {"points": short(part.vote, sign=True)} if rules.link else {"weight": short(part.weight)}
+    )
+    return {**amount, **support, "confidence": f"{confidence:.0%}"}

@@ -60,3 +60,9 @@ def test_export_is_to_sql(run, rows):
 def test_mistakes_are_named(run, rows, command, message):
     mo.save(mo.IsotonicRegressor().fit([0, 1], [0, 1]), "isotonic.json")
     assert message in run(command, code=2)
+
+
+def test_fit_names_the_columns_that_it_was_not_given(run):
+    Path("t.csv").write_text("id,size,age,w,y\na,1,5,1,0\nb,2,4,1,1\n")
+    printed = run("fit t.csv --target y --increasing size --weights w --id id")
+    assert "columns not named  'age'\n" in printed

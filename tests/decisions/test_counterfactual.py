@@ -23,10 +23,12 @@ def heights(model, rows):
 def move_costs(training, name, old):
     """The cost of each value of a column, from the training rows."""
     values = training[name][training[name] != -7].dropna()
-    if name == "région" or pd.isna(old) or old == -7:
+    if name == "région":
         return dict.fromkeys(values, 1.0) | {old: 0.0}
     ranks = values.map(GRADES.index) if name == "grade" else values
     quantiles = dict(zip(values, (ranks.rank() - 0.5) / len(values), strict=True))
+    if pd.isna(old) or old == -7:
+        return {value: 1 + abs(quantile - 0.5) for value, quantile in quantiles.items()} | {old: 0}
     return {value: abs(quantile - quantiles[old]) for value, quantile in quantiles.items()}
 
 
@@ -126,6 +128,12 @@ def test_a_new_time_has_the_form_of_the_old(times):
     table = pd.DataFrame({"time": times})
     result = mo.DomLEMClassifier().fit(table, [0, 0, 1, 1]).counterfactual(table[:1], at_least=1)
     assert repr(result.row["time"]) == repr(times[2])
+
+
+def test_an_empty_cell_gets_the_most_ordinary_value_that_will_do():
+    debt = np.append(np.arange(21.0), np.nan)
+    model = mo.DomLEMClassifier(directions=-1).fit(debt, debt <= 15)
+    assert model.counterfactual([np.nan], at_least=True).row.tolist() == [10]
 
 
 def test_a_special_code_is_never_proposed_as_a_value():

@@ -98,7 +98,8 @@ def test_the_users_text_stays_text(tmp_path):
     problem = {"directions": 0, "classes": ["</td>", HOSTILE]}
     model = mo.MonotoneRuleClassifier(**problem).fit(X, y)
     for result in mo.audit(X, y, **problem), mo.relabel(X, y, **problem), model:
-        page = result.to_html(tmp_path / "page.html")
+        assert result.to_html(tmp_path / "page.html") is None
+        page = result.to_html()
         assert (tmp_path / "page.html").read_text("utf-8") == page
         parsed = Parsed(page)
         assert HOSTILE in parsed.text
@@ -166,3 +167,16 @@ def test_a_models_page_keeps_under_its_size_by_listing_fewer_rules(monkeypatch):
     page = fitted("DomLEM").to_html()
     assert len(page.encode()) < whole // 2
     assert "more rules are left out" in page
+
+
+def test_a_models_page_has_its_cut_off_and_signed_points():
+    page = fitted("two classes").to_html()
+    assert "Predicts True where its chance is at least 40%" in page
+    assert "less likely</td><td>-" in page
+    assert "less likely</td><td>+" not in page
+
+
+def test_an_audit_says_which_cells_lie_outside_the_order():
+    X = {"debt": [1, 2, -7, None]}
+    page = mo.audit(X, [1, 0, 0, 0], directions=[mo.column(1, special=[-7, -8])]).to_html()
+    assert "<td>debt missing, debt coded -7</td>" in page

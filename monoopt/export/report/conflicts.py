@@ -83,8 +83,18 @@ def _page(
         forced=0 if relabelling else np.count_nonzero(audit._changes == 2),
         moves=_moves(sample, new, changed),
         columns=[(name_of(column), column.direction) for column in sample.schema.columns],
+        outside_order=_outside_order(sample),
         cases=[finder.case(row, new[row], conflicts[row]) for row in most_doubtful],
     )
+
+
+def _outside_order(sample: ClassSample) -> list[str]:
+    """The special codes and the empty cells that occur, as in "debt coded -7"."""
+    return [
+        f"{name_of(column)} {'missing' if state == 1 else f'coded {column.special[state - 2]}'}"
+        for column, cells in zip(sample.schema.columns, sample.cells, strict=True)
+        for state in np.unique(cells.states[cells.missing])
+    ]
 
 
 def _default_names(sample: ClassSample) -> RowName:

@@ -68,6 +68,7 @@ def model_page(
     heights = [height for effect in effects for height in effect.heights] or [0.0]
     words = wording(rules) if rules is not None and rules.parts else Wording("", [], [], [], [])
     tree = str(getattr(estimator, "tree_", "")).splitlines()
+    has_probabilities = rules is not None and rules.link == "logit"
     return render(
         "model.html",
         *("effects", "tables", "sentences", "tree"),
@@ -75,7 +76,8 @@ def model_page(
         target=rules.target if rules is not None else target,
         learner=type(estimator).__name__,
         classes=None if classes is None else classes.values.tolist(),
-        has_probabilities=rules is not None and rules.link == "logit",
+        has_probabilities=has_probabilities,
+        cutoff=estimator.alpha if has_probabilities else None,
         figures=figures or {},
         effects=[effect for effect in effects if effect.size > 0],
         without_effect=[name_of(column) for column in schema.columns if not column.used]

@@ -26,12 +26,13 @@ def render(template: str, *lists: str, **values: Any) -> str:
         values[longest] = values[longest][: len(values[longest]) // 2]
 
 
-def deliver(page: str, path: str | PathLike[str] | None) -> str:
-    """Write the page, if there is a path, and return it."""
-    if path is not None:
-        with replacing(path) as scratch:
-            scratch.write_text(page, encoding="utf-8")
-    return page
+def deliver(page: str, path: str | PathLike[str] | None) -> str | None:
+    """Write the page if there is a path, and else return it, as pandas does."""
+    if path is None:
+        return page
+    with replacing(path) as scratch:
+        scratch.write_text(page, encoding="utf-8")
+    return None
 
 
 def _short(value: Any) -> str:
