@@ -23,7 +23,7 @@ def solve_convex(
     scaled = Scaled(program)
     outcome = _solve_in(scaled, request, backend, by_tangents)
     for _ in range(MOST_MAGNIFICATIONS):
-        if outcome.timed_out or (closer := scaled.magnified(outcome.x)) is None:
+        if outcome.timed_out or (closer := scaled.magnified_residuals(outcome.x)) is None:
             break
         scaled = closer
         try:

@@ -31,16 +31,25 @@ def solve_linear(
     The solver's word that there is no optimum counts for nothing: `InfeasibleError` and
     `UnboundedError` are raised only on proof.
     """
-    scaled = Scaled(program)
+    scaled, tolerance = Scaled(program), tolerance or backend.tolerance
     request.log(scaled)
     try:
         answers = _attempts(scaled.program, request, backend, may_lack_optimum=True)
-        return _best(answers, scaled, request, tolerance or backend.tolerance, enough)
+        outcome = _best(answers, scaled, request, tolerance, enough)
     except (TimeLimitError, UnboundedError):
         raise
     except SolverError:  # it may have taken a slight infeasibility for none
         _raise_if_no_optimum(scaled.program, request, backend)
         raise
+    # An objective that is tiny at this scale may rest on differences below the tolerances.
+    is_tiny = abs(outcome.objective) < outcome.negligible and program.cost.any() and not enough
+    if is_tiny and (closer := scaled.magnified_slacks(outcome.x)) is not None:
+        request.log(closer)
+        with suppress(SolverError):  # at that scale, rounding alone can make it infeasible
+            answers = _attempts(closer.program, request, backend.fresh(), may_lack_optimum=False)
+            return _best(answers, closer, request, tolerance, enough)
+        request.seconds_left()
+    return outcome
 
 
 def _raise_if_no_optimum(program: Program, request: Request, backend: Backend) -> None:

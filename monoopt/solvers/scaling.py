@@ -62,7 +62,7 @@ class Scaled:
             tangents=tangents,
         )
 
-    def magnified(self, x: Floats) -> "Scaled | None":
+    def magnified_residuals(self, x: Floats) -> "Scaled | None":
         """A scaling centred on an optimum whose residuals are too small for this one to resolve.
 
         One far target is enough to push the differences among the others below the tolerances.
@@ -81,6 +81,20 @@ class Scaled:
             return None
         shift, units = np.where(moves, x, self.shift), self.units * np.where(moves, factor, 1)
         return Scaled(self.original, (shift, units))
+
+    def magnified_slacks(self, x: Floats) -> "Scaled | None":
+        """The same for a linear program, if some slacks at x are tiny but more than rounding."""
+        matrix, lower, upper = self.original.rows
+        level = matrix @ x
+        slack = np.minimum(abs(level - lower), abs(level - upper))
+        is_tiny = (slack > 0) & (slack < 1e-4 * self.row_units)
+        if is_tiny.any():
+            is_tiny &= slack > 1e-15 * (abs(matrix) @ abs(x))
+        if not is_tiny.any():
+            return None
+        closer = Scaled(self.original, (x, self.units * (slack / self.row_units)[is_tiny].max()))
+        closer.program = _without_distant_bounds(closer.program)  # the check will still apply them
+        return closer
 
     def __str__(self) -> str:
         steps = [
@@ -130,6 +144,15 @@ def _integer_objective_unit(cost: Floats, step: float) -> float:
     unit = min(unit, finest * 2**7)
     unit = max(unit, sizes.max() / 2**36)
     return float(np.exp2(np.floor(np.log2(unit))))
+
+
+def _without_distant_bounds(program: Program) -> Program:
+    def near(bounds: Floats) -> Floats:
+        return np.where(abs(bounds) < 1e7, bounds, np.copysign(np.inf, bounds))
+
+    matrix, lower, upper = program.rows
+    rows = Rows(matrix, near(lower), near(upper))
+    return program._replace(rows=rows, lower=near(program.lower), upper=near(program.upper))
 
 
 def _times_columns(matrix: csr_array, factors: Floats) -> csr_array:

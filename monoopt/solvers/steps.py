@@ -10,7 +10,6 @@ from monoopt.solvers.integer import WHOLE, solve_integer, whole_answer, with_bou
 from monoopt.solvers.linear import solve_linear
 from monoopt.solvers.program import Outcome, Program
 from monoopt.solvers.request import Request, infeasible
-from monoopt.solvers.units import TINY, without_distant_bounds
 
 
 def solve_program(program: Program, request: Request, backend: Backend | None = None) -> Outcome:
@@ -58,27 +57,9 @@ def _without_solver(program: Program) -> Outcome | None:
 
 
 def _solve_relaxation(program: Program, request: Request, backend: Backend) -> Outcome:
-    if program.convex is not None:
-        return solve_convex(program, request, backend)
-    outcome = solve_linear(program, request, backend)
-    if abs(outcome.x).max() < TINY:
-        return _solve_near_zero(program, request, backend) or outcome
-    return outcome
-
-
-def _solve_near_zero(program: Program, request: Request, backend: Backend) -> Outcome | None:
-    """The optimum without the distant bounds, which hinder scaling, if it keeps them anyway."""
-    if (near := without_distant_bounds(program)) is None:
-        return None
-    request.log("the answer is tiny; solving again without the bounds that lie far from it")
-    try:
-        outcome = solve_linear(near, request, backend.fresh())
-    except UnboundedError:
-        return None
-    x = outcome.x
-    is_within = ((program.lower <= x) & (x <= program.upper)).all()
-    is_feasible = is_within and not broken_rows(program, x, np.ones(len(x)), VERTEX).any()
-    return outcome if is_feasible else None
+    if program.convex is None:
+        return solve_linear(program, request, backend)
+    return solve_convex(program, request, backend)
 
 
 def _make_whole(

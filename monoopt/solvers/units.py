@@ -9,14 +9,12 @@ from monoopt.solvers.program import (
     Rows,
     entry_rows,
     extremes,
-    row_extremes,
     spread,
     with_entries,
 )
 
 COMFORTABLE = 2.0**6  # a number from 1 / this to this needs no scaling
 LARGE_BOUND = 2.0**20  # in a linear program, nor does a bound up to this
-TINY = 1e-4  # an answer that is all below this may be lost in a solver's tolerances
 GEOMETRIC_ROUNDS = 12
 
 
@@ -48,20 +46,6 @@ def variable_units(program: Program) -> tuple[Floats, Floats]:
     shifted = Rows(matrix, rows.lower - at_shift, rows.upper - at_shift)
     units[~settled] *= _common_units(program, shifted, free, units, largest)[~settled]
     return shift, units
-
-
-def without_distant_bounds(program: Program) -> Program | None:
-    """The program with only its tiny limits, to set the units; None unless it has both kinds."""
-    matrix, lower, upper = program.rows
-    coefficient = row_extremes(matrix)[1]
-    bounds = [lower, upper, program.lower, program.upper]
-    sizes = [abs(lower) / coefficient, abs(upper) / coefficient, *map(abs, bounds[2:])]
-    is_distant = [np.isfinite(size) & (size >= 1 / COMFORTABLE) for size in sizes]
-    is_tiny = [(size > 0) & (size < TINY) for size in sizes]
-    if not (np.concatenate(is_distant).any() and np.concatenate(is_tiny).any()):
-        return None
-    lower, upper, least, most = map(np.where, is_distant, [-np.inf, np.inf] * 2, bounds)
-    return program._replace(rows=Rows(matrix, lower, upper), lower=least, upper=most)
 
 
 def _targets(program: Program) -> tuple[Ints, Floats]:

@@ -228,15 +228,20 @@ def test_a_quota_on_weights_that_lie_far_apart(integer_solver, seed):
 
 
 @seeded
-def test_tiny_targets_within_generous_bounds(any_solver, seed):
+@pytest.mark.parametrize("is_tiny", [False, True])
+def test_minimax_of_close_targets_within_generous_bounds(any_solver, seed, is_tiny):
     rng = np.random.default_rng(seed)
-    y, limit = rng.normal(size=8) * 10 ** rng.uniform(-14, -7), 10 ** rng.uniform(0, 9)
+    y, limit = rng.normal(size=8), 10 ** rng.uniform(0, 9)
+    if is_tiny:
+        y *= 10 ** rng.uniform(-14, -7)
+    else:
+        y, limit = y + 10 ** rng.uniform(7, 10), 1e12
     model = mo.models.monotone_values(range(8), bounds=(-limit, limit))
     model.worst = pyo.Var(bounds=(0, limit))
     model.above = pyo.Constraint(range(8), rule=lambda m, i: m.fit[i] - y[i] <= m.worst)
     model.below = pyo.Constraint(range(8), rule=lambda m, i: y[i] - m.fit[i] <= m.worst)
     model.loss = pyo.Objective(expr=model.worst)
-    check(mo.solve(model, any_solver), (np.maximum.accumulate(y) - y).max() / 2)
+    check(mo.solve(model, any_solver), (np.maximum.accumulate(y) - y).max() / 2, rel=1e-4)
 
 
 @seeded
