@@ -9,10 +9,10 @@ from monoopt._utils.arrays import Floats, Ints
 from monoopt.data.axis import Axis
 from monoopt.data.cells import Cells
 from monoopt.data.columns import Column
+from monoopt.data.evidence import a_handful, class_means
 from monoopt.data.samples import ClassSample
 
 STRETCHES = 8  # of a free number, in each of which the mean class is taken
-PRIOR_ROWS = 10  # of the mean class that join each group, so that a small one stays near the middle
 
 
 class Scale(NamedTuple):
@@ -26,12 +26,16 @@ class Scale(NamedTuple):
     states: Floats
 
     def at(self, column: Column, cells: Cells) -> Floats:
-        assert column.axis is not None
+        if column.axis is None:  # the model does not use it
+            return np.zeros(len(cells.values))
         heights = column.axis.interpolated(cells, self.heights)
         if column.grouped:  # a Categorical may list a category that has no rows
             heights[~np.isin(cells.values, column.axis.values)] = np.nan
         heights[cells.missing] = self.states[cells.states[cells.missing] - 1]
         return np.nan_to_num(heights, nan=0.5)
+
+
+NO_SCALE = Scale(np.zeros(0), np.zeros(0))  # of a column that a model does not use
 
 
 def common_scales(sample: ClassSample) -> tuple[tuple[Column, ...], tuple[Scale, ...]]:
@@ -55,12 +59,14 @@ def _scale(sample: ClassSample, column: Column, cells: Cells) -> Scale:
     if column.direction and cells.complete:
         return rising
     of_value, of_row = _groups(axis, column, cells)
-    count = len(axis.values) + len(middle)
-    means, weights = _mean_classes(sample, of_row, count)
+    count, least_rows = len(axis.values) + len(middle), a_handful(sample.weights)
+    means, doubtful = class_means(of_row, count, sample.labels, sample.weights, least_rows)
+    means = np.where(doubtful, 0, means.round(9))  # rounded, lest the rows' order decide a tie
+    weights = np.bincount(of_row, sample.weights, count).astype(float)
     # The groups that have no order take their places among those that do, or else among themselves.
     by_mean = Axis.fit(Cells.filled(means), weights).axis
     ranks = by_mean.quantiles(Cells.filled(means))
-    states = np.where(axis.state_weights > 0, ranks[len(axis.values) :], 0.5)
+    states = np.where(doubtful, 0.5, ranks)[len(axis.values) :]
     return Scale(rising.heights if column.direction else ranks[of_value], states)
 
 
@@ -72,12 +78,3 @@ def _groups(axis: Axis, column: Column, cells: Cells) -> tuple[Ints, Ints]:
     of_row, present = len(of_value) + cells.states - 1, ~cells.missing
     of_row[present] = of_value.take(axis.ranks(cells.values[present]) // 2, mode="clip")
     return of_value, of_row
-
-
-def _mean_classes(sample: ClassSample, group: Ints, count: int) -> tuple[Floats, Floats]:
-    """Each group's mean class, less that of all rows, and its weight."""
-    weights = np.bincount(group, sample.weights, count).astype(float)
-    centred = sample.labels - np.average(sample.labels, weights=sample.weights)
-    prior = PRIOR_ROWS * min(1, sample.weights.mean())
-    means = np.bincount(group, sample.weights * centred, count) / (weights + prior)
-    return means.round(9), weights  # rounded, so that the order of the rows decides no tie

@@ -1,5 +1,6 @@
 """UTADIS, the Choquet integral and the Sugeno integral as scikit-learn estimators."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -13,11 +14,11 @@ from monoopt._utils.arrays import Floats, Ints
 from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import at_least_zero, whole_number
 from monoopt.data import Cells, ClassSample, Directions
-from monoopt.data.scale import on_scales
+from monoopt.data.evidence import weight_of_a_row
+from monoopt.data.scale import NO_SCALE, on_scales
 from monoopt.estimators.base import OrdinalClassifier
 from monoopt.estimators.rule_models import RuleClassifier
-from monoopt.export.utilities import Capacity, Utilities, marginals_of
-from monoopt.learners.table import weight_of_a_row
+from monoopt.export.utilities import Capacity, Utilities, column_of, utility_span
 from monoopt.learners.utility import sugeno
 from monoopt.learners.utility.optima import Optima
 from monoopt.rules import Ramp, Rule, RuleSet
@@ -96,25 +97,25 @@ class UTADISClassifier(RuleClassifier):
         from monoopt.models.scores import Scoring
         from monoopt.models.utadis import pieces_of, terms_of
 
-        self._pieces = pieces = pieces_of(sample, self.breakpoints)
         penalty = _per_row(self.penalty, sample)
+        pieces = pieces_of(sample, self.breakpoints, penalty)
         scoring = Scoring.of(sample, len(pieces), partial(terms_of, pieces), penalty)
         hinges, found, self.objective_ = _solved(scoring)
-        self._optima, self._present = Optima.around(hinges, found), scoring.classes
+        self._optima, kept = Optima.around(hinges, found).without_idle_terms()
+        self._pieces, self._present = tuple(pieces[t] for t in kept), scoring.classes
+
+        schema = self.schema_.keeping(set(map(column_of, self._pieces)))
         weights, thresholds = np.split(found.z, [len(pieces)])
-
-        def weighted(unit: float) -> RuleSet:
-            parts = [replace(pieces[t], weight=float(weights[t] / unit)) for t in used]
-            ramps = [part for part in parts if isinstance(part, Ramp)]
-            rules = [_with_figures(part, sample) for part in parts if isinstance(part, Rule)]
-            intercepts = -scoring.of_every_class(weights, thresholds) / unit
-            return RuleSet(
-                self.schema_, sample.classes, target, intercepts, tuple(rules), tuple(ramps)
-            )
-
-        used = weights.nonzero()[0]
-        span = sum(np.ptp(marginal.heights) for marginal in marginals_of(weighted(1)))
-        return weighted(float(span) or 1)
+        span = utility_span(schema, _weighted(pieces, weights)) or 1
+        parts = _weighted(pieces, weights / span)
+        return RuleSet(
+            schema,
+            sample.classes,
+            target,
+            intercepts=-scoring.of_every_class(weights, thresholds) / span,
+            rules=tuple(_with_figures(part, sample) for part in parts if isinstance(part, Rule)),
+            ramps=tuple(part for part in parts if isinstance(part, Ramp)),
+        )
 
 
 @shared_parameters
@@ -178,12 +179,15 @@ class ChoquetClassifier(OrdinalClassifier):
     def _fit(self, sample: ClassSample, target: str) -> None:
         from monoopt.models.choquet import as_matrix, choquet_scoring
 
-        scoring, self._scales = choquet_scoring(sample, _per_row(self.penalty, sample))
+        scoring, scales = choquet_scoring(sample, _per_row(self.penalty, sample))
         hinges, found, self.objective_ = _solved(scoring)
         weights, thresholds = np.split(found.z, [hinges.count])
         total = weights.sum() or 1
         self._weights = as_matrix(weights / total)
         self._thresholds = scoring.of_every_class(weights, thresholds) / total
+        used = set(np.ravel(self._weights.nonzero()).tolist())
+        self.schema_ = self.schema_.keeping(used)
+        self._scales = tuple(scale if j in used else NO_SCALE for j, scale in enumerate(scales))
 
     def _height(self, cells: list[Cells]) -> Floats:
         """Every row adds its terms in the same order, so that rounding cannot reverse two rows."""
@@ -254,6 +258,10 @@ def _solved(scoring: "Scoring") -> tuple["Hinges", "Optimum", float]:
     hinges = Hinges(scoring)
     found = optimum(hinges)
     return hinges, found, hinges.objective(found.z)
+
+
+def _weighted(pieces: Sequence[Ramp | Rule], weights: Floats) -> list[Ramp | Rule]:
+    return [replace(pieces[t], weight=float(weights[t])) for t in weights.nonzero()[0]]
 
 
 def _with_figures(rule: Rule, sample: ClassSample) -> Rule:

@@ -1,5 +1,6 @@
 """An additive model as its marginal utilities, and a Choquet integral as its capacity."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from monoopt._utils.arrays import Floats
-from monoopt.data import Cells, Column
+from monoopt.data import Cells, Column, Schema
 from monoopt.export.text import cell_text, name_of
 from monoopt.results import Report
 from monoopt.rules import Ramp, Rule, RuleSet
@@ -42,7 +43,7 @@ class Utilities(Report):
     def of(cls, rules: RuleSet) -> "Utilities":
         """From a rule set that has only ramps, and shared rules with one condition."""
         assert rules.classes is not None
-        marginals = marginals_of(rules)
+        marginals = _marginals(rules.schema, rules.parts)
         lowest = sum(marginal.heights.min() for marginal in marginals)
         starts = (-rules.intercepts - lowest).round(8) + 0.0
         return cls(
@@ -73,19 +74,24 @@ class Utilities(Report):
         return "\n".join(lines)
 
 
-def marginals_of(rules: RuleSet) -> list[Marginal]:
+def utility_span(schema: Schema, parts: Sequence[Rule | Ramp]) -> float:
+    """How far the highest sum of these parts is above the lowest."""
+    return float(sum(np.ptp(marginal.heights) for marginal in _marginals(schema, parts)))
+
+
+def _marginals(schema: Schema, every_part: Sequence[Rule | Ramp]) -> list[Marginal]:
     """What each column that has any part adds to the score."""
     marginals = []
-    for position, column in enumerate(rules.schema.columns):
-        if parts := [part for part in rules.parts if _column_of(part) == position]:
+    for position, column in enumerate(schema.columns):
+        if parts := [part for part in every_part if column_of(part) == position]:
             cells = _telling_cells(column, parts)
-            table = [cells] * len(rules.schema.columns)
+            table = [cells] * len(schema.columns)
             heights = np.sum([part.added(table) for part in parts], axis=0)
             marginals.append(Marginal(column, cells, heights))
     return marginals
 
 
-def _column_of(part: Rule | Ramp) -> int:
+def column_of(part: Rule | Ramp) -> int:
     return part.column if isinstance(part, Ramp) else part.conditions[0].column
 
 

@@ -10,9 +10,6 @@ from monoopt.errors import plain
 from monoopt.learners.numbers import bounds_between, rounded_apart
 from monoopt.rules import Condition
 
-MANY_ROWS, LARGE_SHARE = 100, 0.05  # a category with either is never doubtful
-PRIOR_ROWS = 10
-
 
 class Bins(NamedTuple):
     """First come the bins that are runs of values, in ascending order, and then the *states*.
@@ -134,25 +131,3 @@ def category_bins(
     of_code = np.full(len(weights), -1)
     of_code[by_mean] = starts_bin.cumsum() - 1
     return Bins(axis, np.zeros(0, dtype=np.int64), of_code)
-
-
-def category_means(
-    codes: Ints, size: int, centred: Floats, weights: Floats, least_weight: float
-) -> tuple[Floats, Mask]:
-    """The mean of a ``centred`` target for each code, and whether that mean is doubtful.
-
-    It is if the category is small and its mean is more noise than signal, by a one-way analysis of
-    variance. Ranked by their means, such categories would give their rows' targets away.
-    """
-    rows = np.bincount(codes, weights, size)
-    sums = np.bincount(codes, weights * centred, size)
-    means = np.divide(sums, rows, out=np.zeros(size), where=rows > 0)
-    total, groups = rows.sum(), np.count_nonzero(rows)
-    squares, between = weights @ centred**2, sums @ means
-    noise = (squares - between + PRIOR_ROWS * squares / total) / (total - groups + PRIOR_ROWS)
-    signal = (between - (groups - 1) * noise) / total
-    doubtful = (rows < min(MANY_ROWS, LARGE_SHARE * total)) & (rows * signal <= noise)
-    rare = rows < least_weight
-    if rows[rare].sum() < least_weight:  # a rule could single them out
-        doubtful |= rare
-    return means, doubtful

@@ -10,7 +10,7 @@ from monoopt import limits
 from monoopt._utils.arrays import Floats
 from monoopt.algorithms.curves import Curve, basis, heights_of, rising_slopes
 from monoopt.data import Cells, ClassSample, take_rows
-from monoopt.learners.table import weight_of_a_row
+from monoopt.data.evidence import weight_of_a_row
 
 FIRST_SLOPE = 6.0  # the log-odds from the lowest class to the highest, when a fit starts
 SHARPNESSES = (1.0, 30.0)  # of the smooth max and min by which a fit goes, first and last

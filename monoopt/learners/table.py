@@ -8,11 +8,11 @@ import numpy as np
 from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt._utils.compiled import inner, kernel
 from monoopt.data import Sample
-from monoopt.learners.bins import Bins, category_bins, category_means, code_weights, value_bins
+from monoopt.data.evidence import category_means, weight_of_a_row
+from monoopt.learners.bins import Bins, category_bins, code_weights, value_bins
 from monoopt.order.layout import dense_ranks
 from monoopt.rules import Condition
 
-MOST_ROWS = 1e9
 MOST_GROUPS = 1_024  # past so many categories, those of like mean share a bin
 
 Tick: TypeAlias = Callable[[], object]  # a learner calls it to mark its progress
@@ -138,12 +138,6 @@ class Table:
             else:
                 columns.append(value_bins(axis, most, least_weight))
         return columns
-
-
-def weight_of_a_row(weights: Floats) -> float:
-    """Weights count rows, unless they average under 1 or are so large that priors would vanish."""
-    total = weights.sum()
-    return float(total / total.clip(len(weights), MOST_ROWS))
 
 
 def _layout(directions: tuple[int, ...], columns: list[Bins]) -> Layout:

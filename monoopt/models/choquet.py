@@ -62,11 +62,15 @@ def choquet_scoring(sample: ClassSample, penalty: float) -> tuple[Scoring, tuple
     """The data of the program, and the scales on which its terms read the columns."""
     limits.check_paired(len(sample.cells))
     columns, scales = common_scales(sample)
+    pairs = np.triu_indices(len(scales), 1)
 
     def terms(cells: list[Cells]) -> Floats:
         q = np.ascontiguousarray(on_scales(columns, scales, cells).T)
-        first, second = (q.take(each, axis=1) for each in np.triu_indices(len(scales), 1))
-        return np.hstack([q, np.minimum(first, second), np.maximum(first, second)])
+        first, second = (q.take(each, axis=1) for each in pairs)
+        table = np.hstack([q, np.minimum(first, second), np.maximum(first, second)])
+        varies = np.ptp(q, axis=0) > 0  # a constant column would only lend the others a bend
+        table[:, ~np.concatenate([varies, *[varies[pairs[0]] & varies[pairs[1]]] * 2])] = 0
+        return table
 
     return Scoring.of(sample, len(scales) ** 2, terms, penalty), scales
 

@@ -12,8 +12,9 @@ from numpy.typing import ArrayLike
 from monoopt import limits
 from monoopt._utils.arrays import Array, Floats
 from monoopt._utils.docstrings import shared_parameters
-from monoopt._utils.parameters import whole_number
+from monoopt._utils.parameters import at_least_zero, whole_number
 from monoopt.data import Axis, Cells, ClassSample, Column, Directions, as_floats
+from monoopt.data.evidence import a_handful, class_means, weight_of_a_row
 from monoopt.errors import plain
 from monoopt.models.scores import Scoring, read_criteria, scoring_model
 from monoopt.rules import Condition, Ramp, Rule
@@ -60,25 +61,36 @@ def utadis(
     w[0] + w[1]
     """
     sample = read_criteria(X, y, directions, classes, sample_weight)
-    pieces = pieces_of(sample, breakpoints)
+    pieces = pieces_of(sample, breakpoints, penalty)
     scoring = Scoring.of(sample, len(pieces), partial(terms_of, pieces), penalty)
     names = [_name(piece, sample.schema.columns) for piece in pieces]
     return scoring_model(scoring, "utadis", "UTADIS (section 1.3.2)", names)
 
 
-def pieces_of(sample: ClassSample, breakpoints: Breakpoints) -> tuple[Piece, ...]:
+def pieces_of(sample: ClassSample, breakpoints: Breakpoints, penalty: float) -> tuple[Piece, ...]:
     """The pieces, of height 1, whose sums with non-negative weights are the allowed utilities.
 
     What may go either way is listed both ways: a stretch of a free column, a category, an empty
-    cell and a special code.
+    cell and a special code. With a penalty, no piece rests on a mere handful of rows.
     """
     if not (isinstance(breakpoints, str) and breakpoints == "all"):
         breakpoints = whole_number("breakpoints", breakpoints, least=0)
+    weights = sample.weights[sample.weights > 0]
+    least_rows = a_handful(weights) if at_least_zero("penalty", penalty) else 0
+    least_weight = least_rows * weight_of_a_row(weights)
     pieces: list[Piece] = []
-    for j, (column, (axis, _)) in enumerate(zip(sample.schema.columns, sample.coded, strict=True)):
+    for j, (column, (axis, codes)) in enumerate(
+        zip(sample.schema.columns, sample.coded, strict=True)
+    ):
         if not column.grouped:
-            pieces += _ramps(j, column.direction, axis, breakpoints)
-        for condition in _states(j, column, axis):
+            pieces += _ramps(j, column.direction, _trimmed(axis, least_weight), breakpoints)
+        if not column.grouped and not axis.state_weights.any():
+            continue
+        totals = np.append(axis.weights, axis.state_weights)
+        if least_rows:
+            _, doubtful = class_means(codes, len(totals), sample.labels, sample.weights, least_rows)
+            totals[doubtful] = 0
+        for condition in _states(j, column, axis, totals):
             pieces += [Rule((condition,), upward, None, 1.0, 0.0, 1.0) for upward in (True, False)]
         limits.check_pieces(len(pieces))
     return tuple(pieces)
@@ -92,10 +104,16 @@ def terms_of(pieces: Sequence[Piece], cells: list[Cells]) -> Floats:
     return np.ascontiguousarray(terms.T)
 
 
+def _trimmed(axis: Axis, least_weight: float) -> Axis:
+    """The finite values that have at least so much weight from them to either end."""
+    to_an_end = np.minimum(axis.weights.cumsum(), axis.weights[::-1].cumsum()[::-1])
+    kept = np.isfinite(as_floats(axis.values)) & (axis.weights > 0)
+    kept &= to_an_end >= least_weight * (1 - 1e-9)
+    return axis._replace(values=axis.values[kept], weights=axis.weights[kept])
+
+
 def _ramps(j: int, direction: int, axis: Axis, breakpoints: Breakpoints) -> list[Ramp]:
     """A ramp between each two knots. An empty cell or a code gets what the median gets."""
-    usable = np.isfinite(as_floats(axis.values)) & (axis.weights > 0)
-    axis = axis._replace(values=axis.values[usable], weights=axis.weights[usable])
     if len(axis.values) < 2:
         return []
     knots, ramps = _knots(axis, breakpoints), []
@@ -119,14 +137,19 @@ def _knots(axis: Axis, breakpoints: Breakpoints) -> Array:
     return knots[np.unique(as_floats(knots) / 2, return_index=True)[1]]
 
 
-def _states(j: int, column: Column, axis: Axis) -> list[Condition]:
-    """A test for each kind of cell that lies outside the order."""
-    conditions = []
+def _states(j: int, column: Column, axis: Axis, weights: Floats) -> list[Condition]:
+    """A test for each kind of cell outside the order, if its code has any of these weights."""
+    conditions, (of_values, of_states) = [], np.split(weights, [len(axis.values)])
     if column.grouped:
-        common = np.sort(np.argsort(-axis.weights, stable=True)[:MOST_CATEGORIES])
-        categories = axis.values[common[axis.weights[common] > 0]].tolist()
-        conditions += [Condition(j, "in", (category,)) for category in categories]
-    for state in axis.state_weights.nonzero()[0].tolist():
+        common = np.argsort(-of_values, stable=True)[:MOST_CATEGORIES]
+        common = common[of_values[common] > 0]
+        others = axis.weights.sum() - axis.weights[common].sum()
+        if len(common) and others < axis.weights[common[-1]]:
+            common = common[1:]  # too few to anchor the rest: they share the commonest's utility
+        conditions += [
+            Condition(j, "in", (code,)) for code in axis.values[np.sort(common)].tolist()
+        ]
+    for state in of_states.nonzero()[0].tolist():
         conditions.append(Condition(j, "in", (), state == 0, (state - 1,) * (state > 0)))
     return conditions
 

@@ -48,6 +48,13 @@ class Optima(NamedTuple):
         room = _cleaned(np.concatenate([side * hinges.misses(z), slack])).clip(min=0)
         return cls(count, z, moves, *_nearest_walls(walls, room))
 
+    def without_idle_terms(self) -> tuple["Optima", Ints]:
+        """The same optima over only the terms that have weight in any, and those terms' places."""
+        kept = (self.z != 0) | self.moves.any(axis=1)
+        kept[self.terms :] = True
+        places = kept[: self.terms].nonzero()[0]
+        return self._replace(terms=len(places), z=self.z[kept], moves=self.moves[kept]), places
+
     def reached(self, terms: Floats) -> tuple[Ints, Ints]:
         """The fewest and the most thresholds that each row of terms reaches, over all optima."""
         terms, row = np.unique(terms, axis=0, return_inverse=True)

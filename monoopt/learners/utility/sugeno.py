@@ -7,6 +7,7 @@ import numpy as np
 from monoopt import limits
 from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt.data import ClassSample
+from monoopt.data.evidence import a_handful
 from monoopt.learners.outcomes import Outcomes
 from monoopt.learners.table import Box, Table
 from monoopt.learners.utility.cuts import Search
@@ -27,7 +28,7 @@ class Criterion(NamedTuple):
 
 def learn(sample: ClassSample, target: str, max_columns: int) -> RuleSet:
     """Any one rule is enough to reach its threshold."""
-    table = Table(sample, sample.labels, MOST_BINS)
+    table = Table(sample, sample.labels, MOST_BINS, a_handful(sample.weights))
     outcomes, count = Outcomes(table, sample.labels), len(sample.classes) - 1
     intercepts = np.full(count, -0.5)
     if count == 0:
