@@ -1,7 +1,7 @@
 """A directed graph in place of a table: a NetworkX graph, or a sparse adjacency matrix."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ import numpy as np
 from monoopt._utils.arrays import Ints
 from monoopt.data.vectors import is_pandas
 from monoopt.errors import InputError, first_few
+from monoopt.order.layout import dense_ranks
 
 SPARSE_TABLE = "If X is a sparse table of features, pass X.toarray() instead."
 
@@ -65,10 +66,21 @@ def _of_networkx(graph: Any) -> Graph:
     # Mapping over whole dictionaries keeps the loops out of Python.
     nodes = list(graph)
     successors = [heads for _, heads in graph.adjacency()]  # in the order of the nodes
-    row = dict(zip(nodes, range(len(nodes)), strict=True))
     degrees = np.fromiter(map(len, successors), np.int64, len(nodes))
-    heads = np.fromiter(map(row.__getitem__, chain.from_iterable(successors)), np.int64)
+    heads = _rows_of(chain.from_iterable(successors), nodes)
     return Graph(nodes, np.column_stack([np.arange(len(nodes)).repeat(degrees), heads]), True)
+
+
+def _rows_of(members: Iterable[Any], nodes: list[Any]) -> Ints:
+    """Where each member is among the nodes. Matching hashes is twice as fast as a dictionary."""
+    hashes = np.fromiter(map(hash, nodes), np.int64, len(nodes))
+    if (np.diff(np.sort(hashes)) == 0).any():  # as for -1 and -2
+        row = dict(zip(nodes, range(len(nodes)), strict=True))
+        return np.fromiter(map(row.__getitem__, members), np.int64)
+    ranks = dense_ranks(np.append(hashes, np.fromiter(map(hash, members), np.int64)))
+    row_of_rank = np.empty(len(nodes), dtype=np.int64)
+    row_of_rank[ranks[: len(nodes)]] = np.arange(len(nodes))
+    return row_of_rank[ranks[len(nodes) :]]
 
 
 def _of_adjacency_matrix(matrix: Any) -> Graph:

@@ -44,6 +44,14 @@ def test_an_adjacency_matrix_gives_what_its_graph_gives(form):
     assert mo.solve(model).objective == mo.relabel(graph, y).objective
 
 
+@pytest.mark.parametrize("nodes", [(-1, -2, 0), (0, 2**61 - 1, 1), ("a", (1, 2), 3.5), (7, 5, 6)])
+def test_nodes_are_told_apart_even_if_their_hashes_are_equal(nodes):
+    graph = nx.DiGraph()
+    graph.add_nodes_from(nodes)
+    graph.add_edges_from([(nodes[2], nodes[0])])
+    assert list(mo.isotonic_regression(graph, [1, 0, 3]).fitted) == [2, 0, 2]
+
+
 def test_an_entry_is_an_edge_unless_it_is_zero():
     def fitted(values, rows, columns):
         matrix = sparse.coo_array((values, (rows, columns)), shape=(2, 2))

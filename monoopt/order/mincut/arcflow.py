@@ -28,8 +28,8 @@ class ArcNetwork(NamedTuple):
 
     @classmethod
     def of(cls, flow: Flow, balance: Ints) -> "ArcNetwork":
-        tails = np.ascontiguousarray(flow.arcs, dtype=np.int64).ravel()
-        steps, first = np.empty_like(tails), np.zeros(len(balance) + 1, dtype=np.int64)
+        tails = np.ascontiguousarray(flow.arcs, dtype=np.int32).ravel()
+        steps, first = np.empty_like(tails), np.zeros(len(balance) + 1, dtype=np.int32)
         _sort_by_tail(tails, steps, first)
         return cls(tails, steps, first, flow.amounts.astype(np.int64), balance)
 
@@ -40,7 +40,7 @@ class ArcNetwork(NamedTuple):
         toward the surpluses. Amounts merge on their way, so even a long graph needs few rounds.
         """
         size = len(self.balance)
-        distance, queue = np.empty((2, size), dtype=np.int64)
+        distance, queue = np.empty((2, size), dtype=np.int32)
         _settle_trees(self)
         active, way = np.arange(size), TO_DEFICIT
         while waiting := _measure(self, way, active, distance, queue):
@@ -55,7 +55,7 @@ class ArcNetwork(NamedTuple):
 
     def _reached(self, way: int) -> Mask:
         size = len(self.balance)
-        distance, queue = np.empty((2, size), dtype=np.int64)
+        distance, queue = np.empty((2, size), dtype=np.int32)
         _measure(self, way, np.arange(size), distance, queue)
         return distance < size
 
@@ -143,7 +143,7 @@ def _measure(network: ArcNetwork, way: int, active: Ints, distance: Ints, queue:
     """
     tails, steps, first, flow, balance = network
     size = len(balance)
-    reached = np.empty(len(active) + 1, np.int64)
+    reached = np.empty(len(active) + 1, np.int32)
     count = done = 0
     for point in active:
         is_start = way * balance[point] > 0
