@@ -1,15 +1,18 @@
 """MonotoneRuleClassifier beside K - 1 monotone XGBoost and LightGBM models, one thread each.
 
-python benchmarks/classifiers.py
+python benchmarks/classifiers.py [--keep FILE]
 """
 
+import argparse
 import time
 import warnings
+from functools import partial
+from pathlib import Path
 
 import lightgbm
 import numpy as np
 import xgboost
-from common import LARGE, THESIS, geometric_mean, header, increasing, row
+from common import LARGE, THESIS, geometric_mean, header, increasing, kept, row
 from sklearn.model_selection import KFold
 from threadpoolctl import threadpool_limits
 
@@ -76,34 +79,47 @@ def on_fold(method, X, y, train, test):
     return abs(median - y[test]).mean(), log_loss, method.parts(), seconds
 
 
-def on_table(name, seeds):
-    """The means over the folds, as measures x methods."""
+def on_table(method, name, seeds):
+    """The mean of each measure over the folds."""
     X, y = increasing(name)
     folds = [fold for seed in seeds for fold in KFold(10, shuffle=True, random_state=seed).split(X)]
-    methods = Rules(), XGBoost(), LightGBM()
-    return np.mean([[on_fold(m, X, y, *fold) for m in methods] for fold in folds], axis=0).T
+    return np.mean([on_fold(method(), X, y, *fold) for fold in folds], axis=0)
 
 
-def compare(title, names, seeds, left_out):
-    results = {name: on_table(name, seeds) for name in names}
+def side_by_side(name, seeds, keep):
+    """The figures of one table, as measures x methods."""
+    of_peers = [
+        kept(keep, f"{peer.__name__} {name} {seeds}", partial(on_table, peer, name, seeds))
+        for peer in (XGBoost, LightGBM)
+    ]
+    return np.transpose([on_table(Rules, name, seeds), *of_peers])
+
+
+def compare(title, names, seeds, left_out, target, keep):
+    results = {name: side_by_side(name, seeds, keep) for name in names}
     for place, measure in enumerate(MEASURES):
         header(f"{title}: {measure}", *METHODS, "of XGBoost's", "of LightGBM's")
         lines = {name: [*r[place], *(r[place, 0] / r[place, 1:])] for name, r in results.items()}
         for name, line in lines.items():
             row(name, *line)
         for without in left_out:
-            kept = np.array([line for name, line in lines.items() if name not in without])
+            counted = np.array([line for name, line in lines.items() if name not in without])
             label = "geometric mean" + f" without {', '.join(without)}" * bool(without)
-            row(label, *map(geometric_mean, kept.T))
+            row(label, *map(geometric_mean, counted.T))
+        if place == 0:
+            row("target, for the last mean", "", "", "", target, target)
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--keep", type=Path, help="a JSON file of the peers' figures, times too")
+    keep = parser.parse_args().keep
     warnings.simplefilter("ignore", mo.DirectionWarning)
     mo.MonotoneRuleClassifier().fit(*increasing("esl"))  # compiles
     with threadpool_limits(1):
-        compare("Thesis sets", THESIS, [100, 101, 102], [BY_FORMULA])
+        compare("Thesis sets", THESIS, [100, 101, 102], [[], BY_FORMULA], 0.95, keep)
         # On nursery every error is near 0, and their ratio would rule the mean.
-        compare("Large sets", ["auto_mpg", *LARGE], [100], [[], ["nursery"]])
+        compare("Large sets", ["auto_mpg", *LARGE], [100], [[], ["nursery"]], 1.0, keep)
 
 
 if __name__ == "__main__":

@@ -60,6 +60,17 @@ def timed(call, repeats=5, budget=3.0):
     return min(times), result
 
 
+def kept(path, key, compute):
+    """A slow peer's figures, which are computed once if there is a JSON file to keep them in."""
+    if path is None:
+        return compute()
+    figures = json.loads(path.read_text()) if path.exists() else {}
+    if key not in figures:
+        figures[key] = np.asarray(compute()).tolist()
+        path.write_text(json.dumps(figures))
+    return figures[key]
+
+
 def geometric_mean(values):
     return float(np.exp(np.mean(np.log(list(values)))))
 

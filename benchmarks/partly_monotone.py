@@ -1,6 +1,8 @@
 """The rule models beside tuned, monotone LightGBM and EBM, on tables that are partly monotone.
 
-python benchmarks/partly_monotone.py [--peers lightgbm ebm] [--ten] [--splits] [TABLE ...]
+python benchmarks/partly_monotone.py [--ebm FILE] [--only folds|splits] [TABLE ...]
+
+The EBM is slow, so it runs only with --ebm, and only where FILE does not yet hold its figures.
 """
 
 import argparse
@@ -8,13 +10,14 @@ import json
 import os
 import time
 import warnings
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import lightgbm
 import numpy as np
 import pandas as pd
-from common import geometric_mean, header, row
+from common import geometric_mean, header, kept, row
 from sklearn.metrics import log_loss, mean_poisson_deviance, mean_squared_error
 from sklearn.model_selection import KFold, train_test_split
 from threadpoolctl import threadpool_limits
@@ -25,7 +28,9 @@ TABLES = [
     "heart", "german_credit", "hmda", "compas", "law_school", "auto_mpg",
     "concrete", "ames", "abalone", "king_county", "bike_sharing", "be_mtpl97",
 ]  # fmt: skip
-WITH_SPLITS = ["compas", "heart", "auto_mpg", "blog"]  # the benchmark of monotone neural networks
+# The benchmark of monotone neural networks, with the mononet project's figures on unseen test rows.
+MONONET = {"compas": 0.684, "heart": 0.839, "auto_mpg": 9.76, "blog": 0.173}
+TARGETS = {"lightgbm": ["0.96", "1.02", "0.033", "0.5"], "ebm": ["0.91", "", "", ""]}
 
 
 class Task(NamedTuple):
@@ -144,20 +149,29 @@ def on_folds(method, task, seed):
     return task.loss(predicted), *np.mean(figures, axis=0)
 
 
-def compare_on_folds(names, methods, seed):
+def compare_on_folds(names, seed, ebm_file):
+    methods = [method for method in METHODS if method != "ebm" or ebm_file]
     header("Loss (parts, seconds)", *methods)
     results = []
     for name in names:
-        results.append([on_folds(method, load(name)[0], seed) for method in methods])
-        row(name, *("{:.4g} ({:,.0f}, {:.3g})".format(*figures) for figures in results[-1]))
+        task, figures = load(name)[0], []
+        for method in methods:
+            path = ebm_file if method == "ebm" else None
+            figures.append(kept(path, f"{name} {seed}", partial(on_folds, method, task, seed)))
+        row(name, *("{:.4g} ({:,.0f}, {:.3g})".format(*three) for three in figures))
+        results.append(figures)
     header("monoopt over", "loss", "at worst", "parts", "seconds")
     for place, method in enumerate(methods[1:], start=1):
         loss, parts, seconds = np.transpose([np.divide(r[0], r[place]) for r in results])
-        row(method, geometric_mean(loss), loss.max(), *map(geometric_mean, (parts, seconds)))
+        losses = f"{geometric_mean(loss):.4f}", f"{loss.max():.3f}"
+        row(method, *losses, geometric_mean(parts), geometric_mean(seconds))
+        if method in TARGETS:
+            row("target", *TARGETS[method])
 
 
-def compare_on_splits(names, methods):
-    header("Accuracy, squared error or (blog) its root; (parts, seconds)", *methods)
+def compare_on_splits(names):
+    methods = "monoopt", "lightgbm"
+    header("Accuracy, squared error or (blog) its root; (parts, seconds)", *methods, "mononet")
     for name in names:
         task, is_test = load(name)
         cells, truth = [], task.y[is_test]
@@ -168,25 +182,26 @@ def compare_on_splits(names, methods):
             else:
                 figure = mean_squared_error(truth, predicted) ** (0.5 if name == "blog" else 1)
             cells.append(f"{figure:.4g} ({parts:,}, {seconds:.3g})")
-        row(name, *cells)
+        row(name, *cells, MONONET[name])
+    print("\nTargets: mononet's figure on compas and blog; blog under 0.150 in LightGBM's time.")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tables", nargs="*")
-    parser.add_argument("--peers", nargs="*", choices=["lightgbm", "ebm"], default=["lightgbm"])
-    parser.add_argument("--ten", action="store_true", help="also fit with max_rules=10")
-    parser.add_argument("--splits", action="store_true", help="use the published test rows")
+    parser.add_argument("tables", nargs="*", default=[*TABLES, "blog"])
+    parser.add_argument("--ebm", type=Path, help="a JSON file in which to keep the EBM's figures")
+    parser.add_argument("--only", choices=["folds", "splits"])
     parser.add_argument("--seed", type=int, default=0, help="of the folds")
     arguments = parser.parse_args()
-    methods = ["monoopt", *arguments.peers, *["max_rules=10"] * arguments.ten]
+    names = arguments.tables
     warnings.simplefilter("ignore")
-    rules(load("heart")[0])  # compiles
     with threadpool_limits(1):
-        if arguments.splits:
-            compare_on_splits(arguments.tables or WITH_SPLITS, methods)
-        else:
-            compare_on_folds(arguments.tables or TABLES, methods, arguments.seed)
+        for method in rules, boosted_trees:  # imports and compilation
+            method(load("heart")[0])
+        if arguments.only != "splits":
+            compare_on_folds([n for n in names if n in TABLES], arguments.seed, arguments.ebm)
+        if arguments.only != "folds":
+            compare_on_splits([name for name in names if name in MONONET])
 
 
 if __name__ == "__main__":

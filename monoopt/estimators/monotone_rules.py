@@ -14,7 +14,8 @@ from monoopt.decisions import goals
 from monoopt.errors import InputError, Parameter, first_few
 from monoopt.estimators.base import MonotoneRegressor
 from monoopt.estimators.rule_models import RuleClassifier, RuleModel
-from monoopt.learners.additive.fitting import Settings, learn
+from monoopt.learners.additive.fitting import learn
+from monoopt.learners.additive.growth import Settings
 from monoopt.learners.additive.losses import REGRESSION_LOSSES, Logistic, Loss
 from monoopt.rules import RuleSet
 
@@ -25,14 +26,12 @@ class _AdditiveRules(RuleModel):
     max_rounds: int
 
     def _learn_under(self, loss: Loss, sample: Sample, values: Array, target: str) -> RuleSet:
-        settings = Settings(
-            loss=loss,
-            penalty=between("penalty", self.penalty, 0, np.inf),
-            max_rules=None if self.max_rules is None else whole_number("max_rules", self.max_rules),
-            max_rounds=whole_number("max_rounds", self.max_rounds),
-        )
+        penalty = between("penalty", self.penalty, 0, np.inf)
+        max_rules = None if self.max_rules is None else whole_number("max_rules", self.max_rules)
+        max_rounds = whole_number("max_rounds", self.max_rounds)
         with self._progress(None, "round") as bar:
-            rules, self.n_iter_, converged = learn(sample, values, target, settings, bar.update)
+            settings = Settings(loss, penalty, max_rules, max_rounds, bar.update)
+            rules, self.n_iter_, converged = learn(sample, values, target, settings)
         if not converged:
             self._warn_of_limit("max_rounds")
         return rules
@@ -60,7 +59,7 @@ class MonotoneRuleClassifier(_AdditiveRules, RuleClassifier):
     rules_ : RuleSet
         The model.
     n_iter_ : int
-        The number of rounds that the fit to all the rows took.
+        The number of rounds that led to the model.
 
     Examples
     --------
@@ -128,7 +127,7 @@ class MonotoneRuleRegressor(_AdditiveRules, MonotoneRegressor):
     rules_ : RuleSet
         The model.
     n_iter_ : int
-        The number of rounds that the fit to all the rows took.
+        The number of rounds that led to the model.
 
     Examples
     --------

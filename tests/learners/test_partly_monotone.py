@@ -107,6 +107,25 @@ def test_random_targets_give_next_to_no_rules(kind, directions):
     assert sum(sizes) <= 4
 
 
+@pytest.mark.parametrize("rows", [12, 25])
+def test_a_tiny_table_keeps_its_step_but_seldom_its_noise(rows):
+    rng, model = np.random.default_rng(0), mo.MonotoneRuleRegressor(directions=0)
+    X = rng.random((rows, 3))
+    sizes = [len(model.fit(X, rng.normal(size=rows)).rules_.parts) for _ in range(9)]
+    assert np.median(sizes) == 0
+    step = X[:, 0] > np.median(X[:, 0])
+    assert model.fit(X, step * 10.0).score(X, step * 10.0) > 0.8
+
+
+def test_constrained_classes_get_the_penalty_that_their_noise_calls_for():
+    rng = np.random.default_rng(0)
+    X = rng.integers(0, 5, (3000, 5))
+    exact = X[:, 0] * X[:, 1] + X[:, 2] * X[:, 3] + X[:, 4] > 9
+    assert mo.MonotoneRuleClassifier().fit(X, exact).score(X, exact) > 0.995
+    noisy = X[:300, 0] + rng.logistic(size=300) > 2
+    assert len(mo.MonotoneRuleClassifier().fit(X[:300], noisy).rules_.parts) <= 8
+
+
 @pytest.mark.parametrize("kind", ["classifier", "squared", "poisson"])
 @pytest.mark.parametrize("signal", [0, 0.06])
 @pytest.mark.parametrize(

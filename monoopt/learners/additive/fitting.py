@@ -9,13 +9,13 @@ from threadpoolctl import ThreadpoolController
 from monoopt._utils.arrays import Array, Floats
 from monoopt.data import Sample
 from monoopt.errors import LimitError
-from monoopt.learners.additive.growth import Growth, Problem
+from monoopt.learners.additive.growth import Growth, Problem, Settings
 from monoopt.learners.additive.losses import Loss
-from monoopt.learners.additive.penalty import choose_level, levels_down_to
+from monoopt.learners.additive.penalty import choose_level, levels_between
 from monoopt.learners.additive.selection import limited
 from monoopt.learners.additive.terms import Span
 from monoopt.learners.outcomes import Outcomes
-from monoopt.learners.table import Table, Tick, weight_of_a_row
+from monoopt.learners.table import Table, weight_of_a_row
 from monoopt.rules import RuleSet
 
 MAX_CELLS = 50_000_000  # points x classes; the fit holds about 90 bytes for each
@@ -25,21 +25,14 @@ HANDFUL, HANDFUL_SHARE = 10, 1 / 30  # no term rests on fewer rows than the less
 _blas = cache(ThreadpoolController)
 
 
-class Settings(NamedTuple):
-    loss: Loss
-    penalty: float  # a multiple of the one that the data choose
-    max_rules: int | None
-    max_rounds: int
-
-
 class Fit(NamedTuple):
     rules: RuleSet
     rounds: int
     converged: bool
 
 
-def learn(sample: Sample, target: Array, name: str, settings: Settings, tick: Tick) -> Fit:
-    """Fit ``target``, a value or the place of a class per row. ``tick`` marks each round."""
+def learn(sample: Sample, target: Array, name: str, settings: Settings) -> Fit:
+    """Fit ``target``, a value or the place of a class per row."""
     loss, rows = settings.loss, sample.weights.sum() / weight_of_a_row(sample.weights)
     least_rows = min(HANDFUL, HANDFUL_SHARE * rows)
     table = Table(sample, target, MOST_BINS, least_rows)
@@ -52,19 +45,19 @@ def learn(sample: Sample, target: Array, name: str, settings: Settings, tick: Ti
     values, origin, unit = _standardised(outcomes, loss)
     # The matrices are small, and NumPy's and SciPy's pools of threads get in each other's way.
     with _blas().limit(limits=1, user_api="blas"):
-        problem = Problem(outcomes, values, loss, least_rows)
-        growth, converged = _grown(problem, settings, tick)
+        problem = Problem(outcomes, values, least_rows, settings)
+        growth, converged = _grown(problem)
     return Fit(_rule_set(problem, growth, name, origin, unit), growth.rounds, converged)
 
 
-def _grown(problem: Problem, settings: Settings, tick: Tick) -> tuple[Growth, bool]:
+def _grown(problem: Problem) -> tuple[Growth, bool]:
     """The model of all the rows, and whether the rounds sufficed."""
-    growth = Growth(problem, problem.rows, tick)
-    chosen = choose_level(growth, problem, tick)
+    growth, settings = Growth(problem, problem.rows), problem.settings
+    chosen = choose_level(growth, problem)
     if chosen == np.inf:
-        return growth, True
-    levels = levels_down_to(settings.penalty * chosen)
-    converged = all(growth.lower_to(level, settings.max_rounds) for level in levels)
+        return Growth(problem, problem.rows), growth.rounds < settings.max_rounds
+    levels = levels_between(chosen, settings.penalty * chosen)
+    converged = all(map(growth.lower_to, levels))
     growth.settle()
     if settings.max_rules is not None and len(growth.terms) > settings.max_rules:
         growth = limited(growth, settings.max_rules)

@@ -5,6 +5,7 @@ coefficients, and drops the terms that it left at 0.
 """
 
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,15 +20,27 @@ from monoopt.learners.table import Tick
 
 PRIOR = 0.001  # rows added to the targets, which keep the score of an absent class finite
 NOISE_ROWS = 4  # the noise is never less than that of so many rows before the fit
-WORTH_A_ROUND = 0.02  # a round that removes this share of the noise is followed by another
+# A round is followed by another if its gain in log-likelihood reaches all of these.
+LEAST_GAIN, GAIN_PER_POINT, GAIN_PER_TERM = 10, 0.01, 0.2
 MOST_STEPS, SETTLED = 20, 0.05  # Newton steps end when one gains this share of a row's noise
+
+
+class Settings(NamedTuple):
+    loss: Loss
+    penalty: float  # a multiple of the one that the data choose
+    max_rules: int | None
+    max_rounds: int
+    tick: Tick  # called after each round
 
 
 class Problem:
     """What all the models of one fit share. ``values`` are the outcomes', scaled to about 1."""
 
-    def __init__(self, outcomes: Outcomes, values: Floats, loss: Loss, least_rows: float) -> None:
-        self.outcomes, self.values, self.loss, table = outcomes, values, loss, outcomes.table
+    def __init__(
+        self, outcomes: Outcomes, values: Floats, least_rows: float, settings: Settings
+    ) -> None:
+        self.outcomes, self.values, table = outcomes, values, outcomes.table
+        self.settings, self.loss = settings, settings.loss
         self.rows = outcomes.weights / table.row_weight
         least_weight = least_rows * table.row_weight * (1 - 1e-9)
         self.ramps = RampOffers(table, least_weight)
@@ -58,16 +71,21 @@ class Problem:
 
 
 class Growth:
-    """One model, of the outcomes with these ``rows``. ``tick`` is called after each round."""
+    """One model, of the outcomes with these ``rows``."""
 
-    def __init__(self, problem: Problem, rows: Floats, tick: Tick) -> None:
-        self._problem, self._tick = problem, tick
+    def __init__(self, problem: Problem, rows: Floats) -> None:
+        self._problem = problem
         targets, weights = problem.targets(rows)
         self._least_noise = problem.least_noise(rows, targets)
         self.model = AdditiveModel(problem.loss, targets, weights)
         self.terms: list[Term] = []  # the model's, after its intercepts
         self.prices = Prices(self.noise(), np.inf)
         self.rounds = 0
+
+    def resume(self, other: "Growth") -> None:
+        """Go on from where a model of other rows stands."""
+        self.terms, self.rounds, self.model.design = other.terms, other.rounds, other.model.design
+        self.model.move_to(other.model.coefficients)
 
     def noise(self) -> float:
         """The deviation that the sum of all the residuals has by chance."""
@@ -78,14 +96,15 @@ class Growth:
         """The change of the loss that counts as one unit of log-likelihood."""
         return self.noise() ** 2 / float(self.model.curvatures[0].sum())
 
-    def lower_to(self, level: float, most_rounds: int) -> bool:
+    def lower_to(self, level: float) -> bool:
         """Grow at this level of the penalty. Returns False if it ran out of rounds."""
-        while self.rounds < most_rounds:
+        while True:
             self.prices = Prices(self.noise(), level)
-            gain = self.grow()
-            if gain < self.dispersion() * max(WORTH_A_ROUND * self.model.weights.size, 10):
+            if self.rounds >= self._problem.settings.max_rounds:
+                return False
+            gain, points = self.grow() / self.dispersion(), self.model.weights.size
+            if gain < max(LEAST_GAIN, GAIN_PER_POINT * points, GAIN_PER_TERM * len(self.terms)):
                 return True
-        return False
 
     def grow(self) -> float:
         """One round. Returns the fall in the objective."""
@@ -97,7 +116,7 @@ class Growth:
         self.model.add(ramps[1], rules[1])
         fall = self.model.step(self.charges())
         self.prune()
-        self._tick()
+        problem.settings.tick()
         return fall
 
     def settle(self) -> None:

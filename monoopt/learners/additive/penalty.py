@@ -1,74 +1,119 @@
-"""Choosing the penalty: it is lowered step by step, for as long as held-out rows gain from it."""
+"""Choosing the penalty: it is lowered step by step, for as long as new rows would gain from it.
 
-from collections.abc import Iterator
+Gains are in units of log-likelihood. They are measured on held-out rows, or else estimated.
+"""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from monoopt._utils.arrays import Floats, Mask
 from monoopt.learners.additive.growth import Growth, Problem
-from monoopt.learners.table import Table, Tick
+from monoopt.learners.table import Table
 
 LEVELS = 4 * 0.7 ** np.arange(15)  # of the penalty, in units of the noise
 USUAL_LEVEL = LEVELS[7]
-PRIOR = 1.0  # in log-likelihood: the evidence needed for a level that is e times off the usual
-EVIDENCE = 2.0  # and for any model rather than none
-PATIENCE = 2  # levels that are tried past the best
+PRIOR = 1.0  # the gain that is needed for a level that is e times off the usual
+EVIDENCE = 3.0  # the gain that is needed for any model rather than none
+FIRST_LEVELS, PATIENCE = 5, 2  # levels that are always tried, and that may be tried past the best
+PLAIN_LOSS = 2.0  # a level that is so much worse than the best is the last
+OPTIMISM = 1.25  # what a term gains on its own training rows by chance, per unit of its cost
 FOLDS, ENOUGH_POINTS = 5, 2_000  # folds are held out, each in turn, until they hold so many points
 HEAVY_SHARE = 0.01  # of all the weight
-FEW_ROWS = 30  # too few to hold any out
+FEW_ROWS = 30  # too few to give that evidence, so that any gain will do
 FEW_COLUMNS, PLAIN_SIGNAL = 16, 5.0  # the signal in standard deviations
 
 
-def levels_down_to(level: float) -> list[float]:
-    return [*LEVELS[1.1 * level < LEVELS], level]
+def levels_between(start: float, end: float) -> list[float]:
+    """The steps down from one level to another, which is always the last."""
+    return [*LEVELS[(1.1 * end < LEVELS) & (start > LEVELS)], end]
 
 
-def choose_level(whole: Growth, problem: Problem, tick: Tick) -> float:
-    """The best level for ``whole``, the empty model of all rows. Infinity keeps it empty."""
-    if problem.rows.sum() < FEW_ROWS or _is_restrained(whole, problem):
-        return float(USUAL_LEVEL)
-    folds = [_Fold(problem, held_out, tick) for held_out in _held_out_rows(problem)]
-    of_empty = sum(fold.loss() for fold in folds)
-    best_level, best_loss, best_place = np.inf, of_empty, 0
+def choose_level(whole: Growth, problem: Problem) -> float:
+    """The best level, or infinity if no model beats the empty one.
+
+    On entry ``whole`` is the empty model of all the rows. On exit it has the terms of the last
+    trial, which was at that level or a little lower.
+    """
+    few_rows = problem.rows.sum() < FEW_ROWS
+    if few_rows and problem.outcomes.table.size < 2 * FOLDS:  # none can be spared
+        return _best_level([_Estimate(whole)], evidence=-np.inf)
+    if _is_restrained(whole, problem):
+        return _best_level([_Estimate(whole)], EVIDENCE)
+    folds = [_Fold(problem, held_out) for held_out in _held_out_rows(problem)]
+    level = _best_level(folds, evidence=0 if few_rows else EVIDENCE)
+    whole.resume(folds[0].growth)
+    return level
+
+
+class _Fold:
+    """A model of all but the ``held_out`` rows of each outcome, which measure its gains."""
+
+    def __init__(self, problem: Problem, held_out: Floats) -> None:
+        self.growth = Growth(problem, problem.rows - held_out)
+        self._points = problem.outcomes.per_point(held_out).nonzero()[0]
+        self._targets, self._weights = (a[..., self._points] for a in problem.targets(held_out))
+
+    def gain_at(self, level: float) -> float:
+        before = self._loss_and_dispersion()[0]
+        self.growth.lower_to(level)
+        after, dispersion = self._loss_and_dispersion()
+        return (before - after) / max(dispersion, self.growth.dispersion())
+
+    def _loss_and_dispersion(self) -> tuple[float, float]:
+        """Of the held-out rows. A model that overfits thinks its dispersion smaller than it is."""
+        loss, scores = self.growth.model.loss, self.growth.model.scores[:, self._points]
+        targets, weights, means = self._targets, self._weights, loss.mean(scores)
+        total = loss.value(targets, scores, means).sum(axis=0) @ weights
+        residuals = loss.gradient(targets, means).sum(axis=0) * weights
+        curvature = loss.curvature(targets, means).sum(axis=0) @ weights
+        return float(total), float(residuals @ residuals / max(curvature, 1e-100))
+
+
+class _Estimate:
+    """A model that gains what its own rows gain, less the share of chance, as in AIC.
+
+    The dispersion is taken as at least 1, which is that of two classes, or about a scaled target's.
+    """
+
+    def __init__(self, growth: Growth) -> None:
+        self.growth = growth
+
+    def gain_at(self, level: float) -> float:
+        growth = self.growth
+        loss, cost = growth.model.total_loss, self._cost()
+        growth.lower_to(level)
+        fall = (loss - growth.model.total_loss) / max(growth.dispersion(), 1)
+        return fall - OPTIMISM * (self._cost() - cost)
+
+    def _cost(self) -> float:
+        return sum(term.cost for term in self.growth.terms)
+
+
+def _best_level(trials: Sequence[_Fold | _Estimate], evidence: float) -> float:
+    gain, best_merit, best_place = 0.0, -np.inf, None
     for place, level in enumerate(LEVELS):
-        for fold in folds:
-            fold.growth.lower_to(level, 10**6)
-        loss = sum(fold.loss() for fold in folds)
-        unit = folds[0].growth.dispersion()
-        if loss < of_empty - EVIDENCE * unit:
-            doubt = np.log(level / USUAL_LEVEL) ** 2
-            best_doubt = np.log(best_level / USUAL_LEVEL) ** 2
-            if loss + PRIOR * unit * doubt < best_loss + PRIOR * unit * best_doubt:
-                best_level, best_loss, best_place = level, loss, place
-        if place >= max(best_place + PATIENCE, 4):
+        gain += sum(trial.gain_at(level) for trial in trials)
+        merit = gain - PRIOR * np.log(level / USUAL_LEVEL) ** 2
+        if gain > evidence and merit > best_merit:
+            best_merit, best_place = merit, place
+        hopeless = best_place is None or place >= best_place + PATIENCE
+        if place + 1 >= FIRST_LEVELS and (hopeless or merit < best_merit - PLAIN_LOSS):
             break
-    return float(best_level)
+    return np.inf if best_place is None else float(LEVELS[best_place])
 
 
 def _is_restrained(whole: Growth, problem: Problem) -> bool:
     """Whether these are classes that plainly follow a few columns, all of them constrained.
 
-    Monotonicity then leaves so little room to overfit that the penalty hardly matters, and held-out
-    rows would choose it no better than habit does.
+    Monotonicity then leaves so little room to overfit that an estimate chooses as well as held-out
+    rows do, in a fraction of the time.
     """
     directions = problem.outcomes.table.layout.directions
     if problem.outcomes.classes is None or len(directions) > FEW_COLUMNS or not directions.all():
         return False
     residuals = whole.model.residuals[0]
     return problem.ramps.strongest(residuals) > PLAIN_SIGNAL * whole.noise()
-
-
-class _Fold:
-    """A model of all but the ``held_out`` rows of each outcome."""
-
-    def __init__(self, problem: Problem, held_out: Floats, tick: Tick) -> None:
-        self.growth = Growth(problem, problem.rows - held_out, tick)
-        self._points = problem.outcomes.per_point(held_out).nonzero()[0]
-        self._targets, self._weights = (a[..., self._points] for a in problem.targets(held_out))
-
-    def loss(self) -> float:
-        loss, scores = self.growth.model.loss, self.growth.model.scores[:, self._points]
-        return float((loss.value(self._targets, scores, loss.mean(scores)) @ self._weights).sum())
 
 
 def _held_out_rows(problem: Problem) -> Iterator[Floats]:
