@@ -7,6 +7,7 @@ import argparse
 import time
 import warnings
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import lightgbm
@@ -110,6 +111,19 @@ def compare(title, names, seeds, left_out, target, keep):
             row("target, for the last mean", "", "", "", target, target)
 
 
+def on_random_labels(tables=10):
+    """Any rule is one too many."""
+    header(f"Random labels, {tables} tables of 8 columns", "with any part", "mean parts")
+    rng = np.random.default_rng(0)
+    for rows, classes, direction in product([100, 3000], [2, 5], [1, 0]):
+        model, sizes = mo.MonotoneRuleClassifier(directions=direction), []
+        for _ in range(tables):
+            model.fit(rng.random((rows, 8)), rng.integers(classes, size=rows))
+            sizes.append(len(model.rules_.parts))
+        label = f"{rows:,} rows, {classes} classes, direction {direction}"
+        row(label, np.count_nonzero(sizes), np.mean(sizes))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=Path, help="a JSON file of the peers' figures, times too")
@@ -120,6 +134,7 @@ def main():
         compare("Thesis sets", THESIS, [100, 101, 102], [[], BY_FORMULA], 0.95, keep)
         # On nursery every error is near 0, and their ratio would rule the mean.
         compare("Large sets", ["auto_mpg", *LARGE], [100], [[], ["nursery"]], 1.0, keep)
+        on_random_labels()
 
 
 if __name__ == "__main__":

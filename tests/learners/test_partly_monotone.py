@@ -104,7 +104,8 @@ def test_random_targets_give_next_to_no_rules(kind, directions):
         X = applicants(200 * (1 + 2 * seed), seed)[0][list(directions)]
         y = drawn(kind, np.zeros(len(X)), seed + 100)
         sizes.append(len(made(kind, directions=directions).fit(X, y).rules_.parts))
-    assert sum(sizes) <= 4
+    assert np.count_nonzero(sizes) <= 1  # chance does give a trend now and then
+    assert sum(sizes) <= 10
 
 
 @pytest.mark.parametrize("rows", [12, 25])
@@ -120,10 +121,11 @@ def test_a_tiny_table_keeps_its_step_but_seldom_its_noise(rows):
 def test_constrained_classes_get_the_penalty_that_their_noise_calls_for():
     rng = np.random.default_rng(0)
     X = rng.integers(0, 5, (3000, 5))
-    exact = X[:, 0] * X[:, 1] + X[:, 2] * X[:, 3] + X[:, 4] > 9
-    assert mo.MonotoneRuleClassifier().fit(X, exact).score(X, exact) > 0.995
-    noisy = X[:300, 0] + rng.logistic(size=300) > 2
-    assert len(mo.MonotoneRuleClassifier().fit(X[:300], noisy).rules_.parts) <= 8
+    score = X[:, 0] * X[:, 1] + X[:, 2] * X[:, 3] + X[:, 4] - 9.5
+    exact = mo.MonotoneRuleClassifier().fit(X, score > 0)
+    noisy = mo.MonotoneRuleClassifier().fit(X[:200], score[:200] > 8 * rng.logistic(size=200))
+    assert exact.score(X, score > 0) > 0.995
+    assert len(noisy.rules_.parts) < len(exact.rules_.parts) / 3
 
 
 @pytest.mark.parametrize("kind", ["classifier", "squared", "poisson"])
