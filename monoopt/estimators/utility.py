@@ -49,7 +49,7 @@ class UTADISClassifier(RuleClassifier):
     --------
     >>> print(UTADISClassifier().fit({"rooms": [1, 2, 3, 4]}, [0, 0, 1, 1]).utilities_)
     at least 1: from a utility of 0.500
-    rooms: 0.000 at 1, 0.000 at 2, 1.000 at 3, 1.000 at 4
+    rooms: 0.000 at 2, 1.000 at 3
     """
 
     def __init__(

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, compress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from monoopt._utils.arrays import Floats
+from monoopt._utils.arrays import Floats, Mask
 from monoopt.data import Cells, Column, Schema
 from monoopt.export.text import cell_text, name_of
 from monoopt.results import Report
@@ -27,6 +27,14 @@ class Marginal(NamedTuple):
     @property
     def labels(self) -> list[str]:
         return [cell_text(self.column, self.cells, row) for row in range(len(self.heights))]
+
+    @property
+    def telling(self) -> Mask:
+        """All the cells but an end of a column of numbers, if the utility is constant there."""
+        telling, last = np.ones(len(self.heights), dtype=bool), np.sum(~self.cells.missing) - 1
+        if self.column.categories is None and last > 1:
+            telling[[0, last]] = self.heights[[0, last]] != self.heights[[1, last - 1]]
+        return telling
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -68,7 +76,7 @@ class Utilities(Report):
     def __str__(self) -> str:
         lines = _thresholds_in_words(self.thresholds, "a utility")
         for marginal in self.marginals:
-            points = zip(marginal.heights, marginal.labels, strict=True)
+            points = compress(zip(marginal.heights, marginal.labels, strict=True), marginal.telling)
             listed = ", ".join(f"{height:.3f} at {label}" for height, label in points)
             lines.append(f"{name_of(marginal.column)}: {listed}")
         return "\n".join(lines)

@@ -12,6 +12,7 @@ from estimator_contract import DIRECTIONS, GRADES, houses
 
 import monoopt as mo
 from monoopt import limits
+from monoopt.learners.utility.optima import Optima
 
 pytestmark = pytest.mark.filterwarnings("ignore::monoopt.DirectionWarning")
 
@@ -313,3 +314,19 @@ def test_intervals_with_a_breakpoint_at_every_value():
     lower, upper = model.predict_interval(new)
     assert ((lower <= model.predict(new)) & (model.predict(new) <= upper)).all()
     assert (lower < upper).any()
+
+
+def test_reports_show_the_model():
+    X, y = houses(100)
+    utadis, choquet = (each(directions=DIRECTIONS).fit(X, y) for each in ESTIMATORS[:2])
+    assert str(utadis.utilities_) in utadis.to_html()
+    assert str(choquet.capacity_) in choquet.to_html()
+
+
+def test_a_wall_that_rounding_has_tilted_does_not_stop_the_search():
+    walls = np.vstack([-np.eye(4), [1, 1 - 2e-16, 7e-16 - 1, 1 - 1.3e-15]])
+    moves = np.vstack([[1, 0, 0, 0], [0, 0, 1, 0]])
+    optima = Optima(1, np.array([2.0, 3.0]), moves, walls, np.zeros(5))
+    fewest, most = optima.reached(np.linspace(0, 1, 9)[:, None])
+    assert not fewest.any()
+    assert not most.any()

@@ -17,7 +17,8 @@ from monoopt.rules import RuleSet
 BACKGROUND_ROWS = 200  # made-up rows over which a prediction is averaged
 MOST_DOTS = 12  # a column with no more values has a dot for each; of categories, the commonest do
 TAIL = 0.01  # share of the rows at each end that a curve leaves out, lest outliers set the scale
-MOST_LINES = 1_000  # of sentences, or of a tree
+MOST_LINES = 1_000  # of sentences, or of an outline
+OUTLINES = ("tree_", "utilities_", "capacity_")  # attributes that print a whole model
 
 Predict = Callable[[list[Cells]], Floats]
 
@@ -67,11 +68,12 @@ def model_page(
     effects = column_effects(schema, _mean_prediction(estimator, rules, classes))
     heights = [height for effect in effects for height in effect.heights] or [0.0]
     words = wording(rules) if rules is not None and rules.parts else Wording("", [], [], [], [])
-    tree = str(getattr(estimator, "tree_", "")).splitlines()
+    shown = next((name for name in OUTLINES if hasattr(estimator, name)), "")
+    outline = str(getattr(estimator, shown, "")).splitlines()
     has_probabilities = rules is not None and rules.link == "logit"
     return render(
         "model.html",
-        *("effects", "tables", "sentences", "tree"),
+        *("effects", "tables", "sentences", "outline"),
         title=title or "Model",
         target=rules.target if rules is not None else target,
         learner=type(estimator).__name__,
@@ -87,8 +89,9 @@ def model_page(
         baseline=_baseline_lines(words),
         tables=words.tables,
         sentences=words.sentences[:MOST_LINES],
-        tree=tree[:MOST_LINES],
-        tree_lines=len(tree),
+        outline=outline[:MOST_LINES],
+        outline_lines=len(outline),
+        outline_of=shown.removesuffix("_"),
     )
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 ZERO = 1e-7  # what is less may be the solver's tolerance
 ROUNDING = 1e-9
+DRIFT = 1e-13  # per unit of distance, by which rounding may have tilted a wall
 FARTHEST = 1e3  # in multiples of the optimum that was found: without a penalty, optima have no end
 
 
@@ -110,7 +111,8 @@ class _Search:
 
         size = optima.moves.shape[1]
         far = np.full(size, FARTHEST * (1 + abs(optima.z).max()))
-        rows = Rows(csr_array(optima.walls), np.full(len(optima.room), -np.inf), optima.room)
+        room = optima.room + DRIFT * far[0]
+        rows = Rows(csr_array(optima.walls), np.full(len(room), -np.inf), room)
         self._program = Program(np.zeros(size), 0.0, None, rows, -far, far, np.zeros(size, bool))
         self._backend = backend_for("highs")
         self._highest, self._lowest = far, -far
