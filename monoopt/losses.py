@@ -108,7 +108,9 @@ def is_v_shaped(savings: Floats) -> bool:
 
     The reduction of Theorem 3.5 is valid only then.
     """
-    return bool((np.triu(savings) <= 0).all() and (np.tril(savings, -1) >= 0).all())
+    classes = np.arange(len(savings))
+    toward_true_class = classes[:, None] >= classes[1:]
+    return bool((np.where(toward_true_class, savings, -savings) >= 0).all())
 
 
 def is_convex(savings: Floats) -> bool:

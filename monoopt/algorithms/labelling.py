@@ -87,7 +87,7 @@ def _bisect(order: Order, gain: Savings, n_classes: int, cut: Cut, seek: Seek) -
             "greatest": [~largest, largest],
             "both": [~smallest, largest],
         }
-        crowded = seek == "both" and np.sum(sides[seek]) > 2 * order.size
+        crowded = seek == "both" and sum(map(np.count_nonzero, sides[seek])) > 2 * order.size
         low, high = np.array([low, middle]), np.array([middle - 1, high])
         for end in _EACH_END if crowded else [seek]:
             parts, _, kept = blocks.split(np.array(sides[end]), low < high)

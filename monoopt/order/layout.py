@@ -6,11 +6,12 @@ from monoopt._utils.arrays import Array, Floats, Ints
 from monoopt._utils.compiled import inner, integer, kernel
 
 SAMPLE = 16  # rows that are looked at to choose a split
+FEW_VALUES = 300  # up to here, sorting beats counting
 
 
 def dense_ranks(values: Array) -> Ints:
     """Each value's place among the distinct values, from 0."""
-    if values.dtype.kind in "biu":
+    if values.dtype.kind in "biu" and len(values) > FEW_VALUES:
         low, high = int(values.min()), int(values.max())
         if high - low <= 2 * len(values) and high < 2**63:  # counting beats sorting
             shifted = values.astype(np.int64) - low
