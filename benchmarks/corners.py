@@ -2,7 +2,8 @@
 
     python benchmarks/corners.py [PART ...] [--earlier PATH]
 
-PATH is a checkout of an earlier release, which the part "million" then times as well.
+PATH is a checkout of an earlier release. The parts "regression" and "probabilities" then time it
+as well, which takes a minute more, and check that its answers are the same bit for bit.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import os
 import subprocess
 import sys
 import warnings
+import zlib
 from functools import partial
 from pathlib import Path
 
@@ -44,6 +46,7 @@ def grid(_):
         return np.count_nonzero(chosen != y)
 
     matrix = nx.to_scipy_sparse_array(graph)
+    mo.relabel(matrix, noise > 0)  # loads the kernels
     header("relabel, 400 x 400 grid", "monoopt", "pymineflow", "ratio", "target", "as a matrix")
     for spread in (0.3, 1):
         y = into_classes(height / height.std() + spread * noise, 2) - 1
@@ -129,12 +132,13 @@ def relabel(_):
 
 
 def fit_correlated(name, rows):
-    """The seconds and the objective of a least-squares fit."""
+    """The seconds of a least-squares fit, and a checksum of its values."""
     X, target, classes = table("correlated x 4", rows)
     call, y = getattr(mo, name), target if name == "isotonic_regression" else classes
     call(X[:5_000], y[:5_000])
     seconds, result = timed(partial(call, X, y), repeats=3)
-    return seconds, result.objective
+    values = result.fitted if name == "isotonic_regression" else result.probabilities
+    return seconds, zlib.crc32(values.tobytes())
 
 
 def with_earlier_release(checkout, name, rows):
@@ -147,22 +151,27 @@ def with_earlier_release(checkout, name, rows):
     return map(float, printed.split())
 
 
-def million(earlier):
-    header("correlated x 4", "100,000 rows", "a million", "growth (25)", "earlier", "ratio (3)")
-    for name in ("isotonic_regression", "class_probabilities"):
-        small = fit_correlated(name, 10**5)[0]
-        large, objective = fit_correlated(name, 10**6)
-        compared = ["", ""]
-        if earlier:
-            seconds, earlier_objective = with_earlier_release(earlier, name, 10**6)
-            assert np.isclose(objective, earlier_objective, rtol=1e-12)
-            compared = [seconds, seconds / large]
-        row(name, small, large, large / small, *compared)
+def million(name, earlier):
+    header(name, "100,000 rows", "a million", "growth", "target", "earlier", "ratio", "target")
+    small = fit_correlated(name, 10**5)[0]
+    large, checksum = fit_correlated(name, 10**6)
+    compared = ["", ""]
+    if earlier:
+        seconds, earlier_checksum = with_earlier_release(earlier, name, 10**6)
+        assert checksum == earlier_checksum
+        compared = [seconds, seconds / large]
+    row("correlated x 4", small, large, large / small, 25, *compared, 3)
 
 
 PARTS = {
-    part.__name__: part
-    for part in (grid, thin_graphs, hasse, refusal, likelihood, relabel, million)
+    "grid": grid,
+    "graphs": thin_graphs,
+    "hasse": hasse,
+    "refusal": refusal,
+    "likelihood": likelihood,
+    "relabel": relabel,
+    "regression": partial(million, "isotonic_regression"),
+    "probabilities": partial(million, "class_probabilities"),
 }
 
 if __name__ == "__main__":
@@ -170,6 +179,8 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--earlier", type=Path, help="a checkout of an earlier release")
     arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"there is no part {min(unknown)!r}")
     warnings.simplefilter("ignore")
     for name in arguments.parts or PARTS:
         PARTS[name](arguments.earlier)
