@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 from monoopt import __version__
 from monoopt.cli import options
-from monoopt.cli.choices import LEARNERS, PROBLEMS
+from monoopt.cli.choices import LEARNERS, PROBLEMS, REGRESSION_LOSSES
 from monoopt.errors import InputError
 
 _LOANS = "loans.csv --target rating --increasing income --decreasing debt"
@@ -132,7 +132,7 @@ def _fit(commands: Any) -> None:
     group.add_argument("--learner", choices=LEARNERS, default="rules", help="default: rules")
     group.add_argument(
         "--loss",
-        choices=["squared", "poisson", "gamma"],
+        choices=REGRESSION_LOSSES,
         help="fit a regression; squared is the default for a target of many distinct numbers",
     )
     group.add_argument(
@@ -214,7 +214,9 @@ def _formulate(commands: Any) -> None:
         metavar="NAME",
         help=f"{PROBLEMS[0]} (the default), {', '.join(PROBLEMS[1:])}",
     )
-    parser.add_argument("--reduce", action="store_true", help="fix what the order alone decides")
+    parser.add_argument(
+        "--reduce", action="store_true", default=None, help="fix what the order alone decides"
+    )
     options.add_loss(parser)
     parser.add_argument(
         "--beta", type=float, help="for interval_loss: the price of one class of width, below 0.5"

@@ -1,4 +1,4 @@
-"""What ``--learner`` and ``--problem`` may name. A new one is one line here."""
+"""What ``--learner``, ``fit --loss`` and ``--problem`` may name. A new one is one line here."""
 
 from typing import NamedTuple
 
@@ -25,6 +25,9 @@ LEARNERS = {
     "choquet": Learner("ChoquetClassifier"),
     "sugeno": Learner("SugenoClassifier"),
 }
+
+# The losses of a regression, and the Tweedie power of the deviance that is reported for each.
+REGRESSION_LOSSES = {"squared": 0, "poisson": 1, "gamma": 2}
 
 # The factories of ``monoopt.models`` that take X and y. Their parameters decide their options.
 PROBLEMS = (

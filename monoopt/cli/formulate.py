@@ -10,20 +10,30 @@ from monoopt.errors import InputError
 from monoopt.files.writing import check_destination
 from monoopt.inspection import contents, describe
 
+# The options that not every factory takes, and the parameter that each one sets.
+_PARAMETERS = {
+    "loss": "loss",
+    "alpha": "loss",
+    "beta": "beta",
+    "reduce": "reduce",
+    "weights": "sample_weight",
+}
+
 
 def run(arguments: Namespace) -> Answer:
     factory = getattr(mo.models, arguments.problem)
     takes = signature(factory).parameters
-    for option, parameter in {"loss": "loss", "alpha": "loss", "beta": "beta"}.items():
+    for option, parameter in _PARAMETERS.items():
         if getattr(arguments, option) is not None and parameter not in takes:
             raise InputError(f"--{option} has no meaning for {arguments.problem}.")
     given = {"loss": loss_of(arguments), "beta": arguments.beta, "reduce": arguments.reduce}
-    options = {name: value for name, value in given.items() if name in takes and value is not None}
     problem = read_problem(arguments, as_numbers="classes" not in takes)
+    given |= problem.keywords
+    options = {name: value for name, value in given.items() if name in takes and value is not None}
     if arguments.output:
         check_destination(arguments.output, problem.sheet.sources)
     with working("building the model"):
-        model = factory(problem.X, problem.y, **problem.keywords, **options)
+        model = factory(problem.X, problem.y, **options)
         sizes = contents.sizes(model)
         figures = problem.figures | {"problem": arguments.problem} | sizes
         if not arguments.output:

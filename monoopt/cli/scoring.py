@@ -9,11 +9,11 @@ from sklearn.base import clone, is_classifier
 from sklearn.metrics import mean_tweedie_deviance, r2_score, roc_auc_score
 
 from monoopt._utils.arrays import Array, Floats
+from monoopt.cli.choices import REGRESSION_LOSSES
 from monoopt.cli.terminal import working
 
 LEAST_PROBABILITY = 1e-15  # so that one confident mistake does not make the log loss infinite
 
-_TWEEDIE_POWERS = {"squared": 0, "poisson": 1, "gamma": 2}
 _NAMES = {"log_loss": "log loss", "auc": "AUC", "r_squared": "R squared", "deviance": "deviance"}
 
 
@@ -67,7 +67,7 @@ class Scorer:
         if is_classifier(self._model):
             figures["error_rate"] = np.average(errors > 0, weights=weights)
         elif np.ptp(y) > 0:
-            power = _TWEEDIE_POWERS[getattr(self._model, "loss", "squared")]
+            power = REGRESSION_LOSSES[getattr(self._model, "loss", "squared")]
             pair = y, predicted.values
             figures["r_squared"] = r2_score(*pair, sample_weight=weights)
             figures["deviance"] = mean_tweedie_deviance(*pair, sample_weight=weights, power=power)

@@ -16,7 +16,10 @@ FAILED = 1 << 20  # a point's failures add up as FAILED + column, so a lone one 
 
 
 class Charges(NamedTuple):
-    """What a rule pays, and how far the search may go."""
+    """What a rule pays, and how far the search may go.
+
+    Every ``bound`` must be above 0, if only by a token: a condition is counted by its charge.
+    """
 
     bound: Floats  # per column, for a condition, and again if it is cut on both sides
     state: Floats  # per place in the cuts, for a state that a condition lets pass

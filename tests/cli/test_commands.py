@@ -312,6 +312,7 @@ def test_bad_input_is_named_and_nothing_is_written(run, old, new, options, messa
         ("audit loans.csv --target since --increasing debt --quantiles 2", "target of numbers"),
         (f"fit loans.csv {OPTIONS} --cv 5", "more folds"),
         (f"formulate loans.csv {OPTIONS} --beta 0.1", "no meaning"),
+        (f"formulate loans.csv {OPTIONS} --problem utadis --reduce", "no meaning"),
         ("predict loans.csv loans.csv", "no saved model"),
     ],
 )
