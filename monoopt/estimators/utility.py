@@ -261,7 +261,7 @@ def _solved(scoring: "Scoring") -> tuple["Hinges", "Optimum", float]:
 
 
 def _weighted(pieces: Sequence[Ramp | Rule], weights: Floats) -> list[Ramp | Rule]:
-    return [replace(pieces[t], weight=float(weights[t])) for t in weights.nonzero()[0]]
+    return [replace(pieces[t], weight=float(weights[t])) for t in weights.nonzero()[0].tolist()]
 
 
 def _with_figures(rule: Rule, sample: ClassSample) -> Rule:

@@ -31,7 +31,7 @@ class Marginal(NamedTuple):
     @property
     def telling(self) -> Mask:
         """All the cells but an end of a column of numbers, if the utility is constant there."""
-        telling, last = np.ones(len(self.heights), dtype=bool), np.sum(~self.cells.missing) - 1
+        telling, last = np.ones(len(self.heights), dtype=bool), int(np.sum(~self.cells.missing)) - 1
         if self.column.categories is None and last > 1:
             telling[[0, last]] = self.heights[[0, last]] != self.heights[[1, last - 1]]
         return telling

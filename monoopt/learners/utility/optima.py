@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 ZERO = 1e-7  # what is less may be the solver's tolerance
 ROUNDING = 1e-9
-DRIFT = 1e-13  # per unit of distance, by which rounding may have tilted a wall
 FARTHEST = 1e3  # in multiples of the optimum that was found: without a penalty, optima have no end
 
 
@@ -79,7 +78,7 @@ def _null_space(matrix: Floats) -> Floats:
     from scipy.linalg import qr
 
     upper, order = qr(np.linalg.qr(matrix, mode="r"), mode="r", pivoting=True)
-    rank = np.count_nonzero(abs(upper.diagonal()) > ROUNDING)
+    rank = int(np.count_nonzero(abs(upper.diagonal()) > ROUNDING))
     tied = -np.linalg.solve(upper[:rank, :rank], upper[:rank, rank:])
     return _cleaned(np.vstack([tied, np.eye(len(order) - rank)])[order.argsort()])
 
@@ -111,8 +110,7 @@ class _Search:
 
         size = optima.moves.shape[1]
         far = np.full(size, FARTHEST * (1 + abs(optima.z).max()))
-        room = optima.room + DRIFT * far[0]
-        rows = Rows(csr_array(optima.walls), np.full(len(room), -np.inf), room)
+        rows = Rows(csr_array(optima.walls), np.full(len(optima.room), -np.inf), optima.room)
         self._program = Program(np.zeros(size), 0.0, None, rows, -far, far, np.zeros(size, bool))
         self._backend = backend_for("highs")
         self._highest, self._lowest = far, -far
@@ -137,8 +135,11 @@ class _Search:
         return gains
 
     def _farthest(self, direction: Floats) -> Floats:
+        """The unit here is the margin. The dispatcher would guess one from the room, often 0."""
         from monoopt.solvers.request import Request
-        from monoopt.solvers.steps import solve_program
 
-        program = self._program._replace(cost=-direction)
-        return solve_program(program, Request("highs"), self._backend).x
+        rows, request = self._program.rows, Request("highs")
+        t = self._backend.run(self._program._replace(cost=-direction), request).x
+        if (rows.matrix @ t - rows.upper > ZERO * (10 + abs(t).max())).any():
+            raise request.failure("its answer breaks the constraints")
+        return t
