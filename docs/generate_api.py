@@ -2,17 +2,22 @@
 
 import inspect
 import re
+from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 
 import monoopt as mo
 from monoopt import auditing, reduction, results, solvers
 from monoopt._utils.docstrings import SHARED
+from monoopt.auditing.models import MonotonicityCheck
+from monoopt.decisions.counterfactual import Counterfactual
+from monoopt.estimators.isotonic import Interval
 
 LISTS = ["Parameters", "Returns", "Attributes", "Raises", "Warns", "See Also"]
-PACKAGES = ["models", "roughsets", "baselines", "plot", "datasets", "inspection"]
 RETURNED = [
     results.Relabelling, results.Regression, results.Probabilities, results.Intervals,
-    reduction.Reduction, solvers.Solution, auditing.Audit,
+    reduction.Reduction, solvers.Solution, auditing.Audit, MonotonicityCheck, Counterfactual,
+    Interval,
 ]  # fmt: skip
 
 
@@ -20,18 +25,46 @@ def is_ours(thing):
     return (getattr(thing, "__module__", None) or "").startswith("monoopt")
 
 
+def public_names(prefix="mo", module=mo):
+    """Every function and class that is reached from a module, under its shortest name."""
+    names = getattr(module, "__all__", [name for name in dir(module) if name[0] != "_"])
+    names = sorted(names, key=lambda n: (n.endswith(("Error", "Warning")), n[0].isupper(), n))
+    public = {f"{prefix}.{name}": getattr(module, name) for name in names}
+    found = {thing: name for name, thing in public.items() if callable(thing) and is_ours(thing)}
+    for name, thing in public.items():
+        if inspect.ismodule(thing) and thing.__name__.startswith("monoopt"):
+            found = found | public_names(name, thing) | found
+    return found
+
+
+def members(cls):
+    """The public methods and properties of a class, inherited ones too, each as its function."""
+    for name in dir(cls):
+        member = inspect.getattr_static(cls, name)
+        inner = (getattr(member, part, None) for part in ["fget", "func", "fn", "__func__"])
+        function = next(filter(None, inner), member)
+        if name[0] != "_" and inspect.isfunction(function) and is_ours(inspect.unwrap(function)):
+            yield name, function, isinstance(member, property | cached_property)
+
+
+def docstring(cls, name):
+    """The docstring of a member, or else of the one that it overrides."""
+    docs = (vars(base)[name].__doc__ for base in cls.__mro__ if name in vars(base))
+    return inspect.cleandoc(next(filter(None, docs), ""))
+
+
 def signature(function):
     parameters = [
         parameter.replace(annotation=parameter.empty)
         for parameter in inspect.signature(function).parameters.values()
-        if parameter.name != "self"
+        if parameter.name not in ("self", "cls")
     ]
     return str(inspect.Signature(parameters))
 
 
-def prose(thing):
+def prose(text):
     """A docstring in NumPy's style as Markdown, with its examples fenced."""
-    return "\n\n".join(map(markdown, inspect.getdoc(thing).split("\n\n")))
+    return "\n\n".join(map(markdown, text.split("\n\n")))
 
 
 def markdown(paragraph):
@@ -61,26 +94,33 @@ def definition(entry):
     return " ".join([line, *description.replace("``", "`").split()])
 
 
-def members(cls):
-    for name in sorted(dir(cls)):
-        member = inspect.getattr_static(cls, name)
-        function = inspect.unwrap(getattr(member, "fget", None) or getattr(member, "func", member))
-        public = not name.startswith("_") and inspect.isfunction(function) and is_ours(function)
-        if public and function.__doc__:
-            called = signature(function) if inspect.isfunction(member) else ""
-            yield f"- `{name}{called}`: " + " ".join(
-                inspect.getdoc(function).split("\n\n")[0].split()
-            )
+def heading(name, thing, called):
+    call = ["```text", f"{name}{signature(thing)}", "```", ""] if called else []
+    return [f"### {name}", "", *call, prose(inspect.getdoc(thing)), ""]
 
 
-def entry(name, thing, called=True):
-    lines = [f"### {name}", ""]
-    if called and not (inspect.isclass(thing) and issubclass(thing, Exception)):
-        lines += ["```text", f"{name}{signature(thing)}", "```", ""]
-    lines += [prose(thing), ""]
-    if inspect.isclass(thing) and (listed := list(members(thing))):
-        lines += [*(line.replace("``", "`") for line in listed), ""]
-    return lines
+def entry(name, thing, written):
+    """The lines on a name. A method that ``written`` already holds gets a link to that place."""
+    if not inspect.isclass(thing):
+        return heading(name, thing, called=True)
+    lines = heading(name, thing, called=thing not in RETURNED and not issubclass(thing, Exception))
+    properties, links, methods = [], [], []
+    for member, function, is_property in members(thing):
+        text = docstring(thing, member)
+        if is_property:
+            properties += [definition(f"{member}\n{text}")] if text else []
+        elif (member, text) in written:
+            links.append(f"[`{member}`](#{written[member, text]})")
+        else:
+            title = f"{thing.__name__}.{member}"
+            written[member, text] = title.replace(".", "").lower()
+            call = f"`{member}{signature(function)}`"
+            methods += [f"#### {title}", "", call, "", prose(text), ""]
+    if properties:
+        lines += ["**Properties**", "", *properties, ""]
+    if links:
+        lines += [f"These methods are shared with a class above: {', '.join(links)}.", ""]
+    return lines + methods
 
 
 def page():
@@ -94,20 +134,15 @@ def page():
         *map(definition, SHARED.values()),
         "",
     ]
-    for prefix, module in [("mo", mo), *((f"mo.{name}", getattr(mo, name)) for name in PACKAGES)]:
-        lines += [f"## {prefix}", ""]
-        names = getattr(module, "__all__", [name for name in dir(module) if name[0] != "_"])
-        public = {name: getattr(module, name) for name in sorted(names)}
-        for name in sorted(
-            public, key=lambda name: (name.endswith(("Error", "Warning")), name[0].isupper())
-        ):
-            thing = public[name]
-            shown_above = module is not mo and thing is getattr(mo, name, None)
-            if callable(thing) and is_ours(thing) and not shown_above:
-                lines += entry(f"{prefix}.{name}", thing)
+    written = {}
+    by_package = groupby(public_names().items(), lambda item: item[1].rpartition(".")[0])
+    for package, names in by_package:
+        lines += [f"## {package}", ""]
+        for thing, name in names:
+            lines += entry(name, thing, written)
     lines += ["## Results", ""]
     for cls in RETURNED:
-        lines += entry(cls.__name__, cls, called=False)
+        lines += entry(cls.__name__, cls, written)
     return "\n".join(lines)
 
 

@@ -32,6 +32,18 @@ _BY_DISTANCE: dict[str, Callable[[Ints], Any]] = {
 def linear_loss(alpha: float) -> LinearLoss:
     """The linear loss (2.8): each class up costs ``alpha``, each class down ``1 - alpha``.
 
+    Parameters
+    ----------
+    alpha : float
+        A number between 0 and 1. The higher it is, the lower the labels.
+
+    Returns
+    -------
+    LinearLoss
+        A value for the ``loss`` of `relabel` and of the factories.
+
+    Examples
+    --------
     >>> loss_matrix(linear_loss(0.25), 2).tolist()
     [[0.0, 0.25], [0.75, 0.0]]
     """

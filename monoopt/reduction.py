@@ -121,6 +121,7 @@ class Reduction(Report):
 
     @property
     def fixed_variables(self) -> int:
+        """How many of the ``variables`` the reduction decides."""
         return self.variables - int((self._bounds.upper - self._bounds.lower).sum())
 
     @cached_property
@@ -130,6 +131,7 @@ class Reduction(Report):
 
     @cached_property
     def removed_constraints(self) -> int:
+        """How many of the ``constraints`` the reduction leaves out."""
         return self.constraints - len(self._bounds.open_arc_thresholds(self._sample.order))
 
     def summary(self) -> dict[str, Any]:

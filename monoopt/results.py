@@ -23,11 +23,23 @@ class Report:
     """Prints as a few headline figures, and shows in a notebook with its table, escaped."""
 
     def summary(self) -> dict[str, Any]:
-        """The headline figures, by name."""
+        """The headline figures.
+
+        Returns
+        -------
+        dict
+            The figures that ``repr`` shows, by name.
+        """
         raise NotImplementedError
 
     def to_frame(self) -> "pd.DataFrame":
-        """The details, as a table."""
+        """The details, as a table.
+
+        Returns
+        -------
+        DataFrame
+            The result's fields as columns.
+        """
         raise NotImplementedError
 
     def _displayed(self) -> "pd.DataFrame":
@@ -184,14 +196,34 @@ class Relabelling(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Regression(Result):
-    """An isotonic regression: ``fitted`` is the monotone value of each row."""
+    """An isotonic regression.
+
+    Attributes
+    ----------
+    fitted : array or Series
+        The monotone value of each row.
+    objective : float
+        The loss, summed over the rows.
+    solver : str
+        The route that was taken.
+    """
 
     fitted: Any
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Intervals(Result):
-    """The narrowest optimal interval of classes, ``lower`` to ``upper``, for each row."""
+    """The narrowest optimal interval of classes for each row.
+
+    Attributes
+    ----------
+    lower, upper : array or Series
+        The lowest and the highest class of each row's interval.
+    objective : float
+        The loss, summed over the rows.
+    solver : str
+        The route that was taken.
+    """
 
     lower: Any
     upper: Any
@@ -199,9 +231,20 @@ class Intervals(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Probabilities(Result):
-    """``probabilities`` has a row per row and a column for each of ``classes``.
+    """Monotone class probabilities.
 
-    ``gap`` is a proved bound on the objective's relative distance from the optimum.
+    Attributes
+    ----------
+    probabilities : array or DataFrame
+        Rows x classes. Each row adds up to 1.
+    classes : array
+        The class of each column, from the lowest up.
+    gap : float
+        A proved bound on the objective's relative distance from the optimum.
+    objective : float
+        The loss, summed over the rows.
+    solver : str
+        The route that was taken.
     """
 
     probabilities: Any

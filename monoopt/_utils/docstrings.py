@@ -42,6 +42,10 @@ SHARED = {
     The most rules and ramps, together, that the model may have.""",
     "max_rounds": """max_rounds : int, default 200
     The most rounds of new rules. A fit that ends here warns.""",
+    "cells": """cells : list of Cells
+    The columns of a table, as the estimator has read them. Its own methods take the table.""",
+    "sample": """sample : Sample
+    The checked input, from `read_sample`, `read_values` or `read_classes`.""",
     "verbose": """verbose : bool, default False
     Whether to show progress.""",
 }

@@ -65,7 +65,13 @@ class MonotonicityCheck(Report):
         }
 
     def to_frame(self) -> "pd.DataFrame":
-        """By constrained column: the ``rows`` moved, those ``broken``, their share and drops."""
+        """A line for each constrained column.
+
+        Returns
+        -------
+        DataFrame
+            The ``rows`` that were moved, those that were ``broken``, their share and their drops.
+        """
         return self._columns.copy()
 
     def __repr__(self) -> str:

@@ -117,10 +117,14 @@ class Audit(Report):
     def to_frame(self) -> "pd.DataFrame":
         """Every row, under its index label or position, with the most conflicts first.
 
-        ``counter_example`` names the row that contradicts it by the most classes, and
-        ``counter_label`` is that row's y. ``lower`` and ``upper`` are the labels of (3.12).
-        ``change`` is "forced" if every cheapest relabelling under absolute loss changes the row,
-        "optional" if only some do, and "none" otherwise.
+        Returns
+        -------
+        DataFrame
+            ``label`` and ``conflicts`` are the row's y and its number of conflicts.
+            ``counter_example`` names the row that contradicts it by the most classes, and
+            ``counter_label`` is that row's y. ``lower`` and ``upper`` are the labels of (3.12).
+            ``change`` is "forced" if every cheapest relabelling under absolute loss changes the
+            row, "optional" if only some do, and "none" otherwise.
         """
         import pandas as pd
 

@@ -59,8 +59,19 @@ class MonotoneNetworkClassifier(OrdinalClassifier):
         self.max_iter = max_iter
         self.unknown = unknown
 
+    @shared_parameters
     def predict_proba(self, X: Any) -> Floats:
-        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k."""
+        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        array
+            Rows x classes. Each row adds up to 1.
+        """
         cells = self._cells(X)
         return self._probabilities(self.network_.at_least(cells))
 

@@ -54,8 +54,19 @@ class OSDLClassifier(OrdinalClassifier):
         self.interpolation = interpolation
         self.balance = balance
 
+    @shared_parameters
     def predict_proba(self, X: Any) -> Floats:
-        """Each row's probability of each of ``classes_``."""
+        """Each row's probability of each of ``classes_``.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        array
+            Rows x classes. Each row adds up to 1.
+        """
         return self._probabilities(self._at_least(self._cells(X)))
 
     def _fit(self, sample: ClassSample, target: str) -> None:

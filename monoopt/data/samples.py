@@ -10,6 +10,7 @@ import numpy as np
 
 from monoopt import limits
 from monoopt._utils.arrays import Array, Floats, Ints, Mask
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.data.axis import Axis, Coded
 from monoopt.data.cells import Cells, take_rows
 from monoopt.data.columns import Column, Schema
@@ -178,15 +179,37 @@ def class_shares(at_least: Floats) -> Floats:
     return shares
 
 
+@shared_parameters
 def read_sample(X: Any, directions: Directions = None, sample_weight: Any = None) -> Sample:
-    """Read a table, or a graph, that has no y."""
+    """Read a table, or a graph, that has no y.
+
+    Parameters
+    ----------
+    X, directions, sample_weight
+
+    Returns
+    -------
+    Sample
+        The rows' ``weights`` and their ``order``. Its ``answer`` puts an array on the user's index.
+    """
     return _read(X, None, directions, sample_weight)[0]
 
 
+@shared_parameters
 def read_values(
     X: Any, y: Any, directions: Directions = None, sample_weight: Any = None
 ) -> ValueSample:
-    """Read the input of a regression."""
+    """Read the input of a regression.
+
+    Parameters
+    ----------
+    X, y, directions, sample_weight
+
+    Returns
+    -------
+    ValueSample
+        A sample as from `read_sample`, with the ``targets``.
+    """
     sample, y = _read(X, y, directions, sample_weight)
     targets = read_numbers(y, "y", len(sample.weights))
     if max(targets.max(), -targets.min()) > LARGEST_TARGET:
@@ -196,10 +219,21 @@ def read_values(
     return ValueSample(**vars(sample), targets=targets)
 
 
+@shared_parameters
 def read_classes(
     X: Any, y: Any, directions: Directions = None, classes: Any = None, sample_weight: Any = None
 ) -> ClassSample:
-    """Read the input of a problem with ordered classes."""
+    """Read the input of a problem with ordered classes.
+
+    Parameters
+    ----------
+    X, y, directions, classes, sample_weight
+
+    Returns
+    -------
+    ClassSample
+        A sample as from `read_sample`, with the ``classes``, and the ``labels`` counted from 0.
+    """
     sample, y = _read(X, y, directions, sample_weight)
     found, labels, stray = read_labels(y, classes, sample.weights)
     return ClassSample(**vars(sample), classes=found, labels=labels, stray=stray)

@@ -13,7 +13,15 @@ _GRADES = {
 
 
 class Dataset(NamedTuple):
-    """Attributes ``X``, each of which should raise the class ``y``. Unpacks as ``X, y``."""
+    """A table and its target. It unpacks as ``X, y``.
+
+    Attributes
+    ----------
+    X : DataFrame
+        The columns. y should rise with each of them.
+    y : Series
+        The target.
+    """
 
     X: Any
     y: Any
@@ -22,8 +30,17 @@ class Dataset(NamedTuple):
 def diamonds(*, prices: bool = False) -> Dataset:
     """53,940 diamonds: carat, three ordered grades, and the quartile of the price, 1 to 4.
 
-    With ``prices``, y is the price in US dollars. The table is ggplot2's (Hadley Wickham), as
-    shipped in plotnine; both are under the MIT licence.
+    The table is ggplot2's (Hadley Wickham), as shipped in plotnine; both are under the MIT licence.
+
+    Parameters
+    ----------
+    prices : bool, default False
+        Whether y is the price in US dollars, in place of its quartile.
+
+    Returns
+    -------
+    Dataset
+        The table and its target.
     """
     grades = {name: pd.CategoricalDtype(order, ordered=True) for name, order in _GRADES.items()}
     with files(__name__).joinpath("diamonds.csv.gz").open("rb") as packed:
@@ -34,7 +51,13 @@ def diamonds(*, prices: bool = False) -> Dataset:
 
 
 def table_4_2() -> Dataset:
-    """The ten objects of the thesis's Table 4.2, in three classes; row 0 is its x1."""
+    """The ten objects of the thesis's Table 4.2, in three classes; row 0 is its x1.
+
+    Returns
+    -------
+    Dataset
+        Two columns of numbers, and classes from 1 to 3.
+    """
     table = pd.DataFrame(
         {
             "a1": [0.1, 0.2, 0.28, 0.41, 0.5, 0.64, 0.73, 0.82, 0.88, 0.96],

@@ -55,10 +55,12 @@ class MonotoneEstimator(Pickled, BaseEstimator):
 
     @property
     def n_features_in_(self) -> int:
+        """The number of columns in training."""
         return len(self.schema_.columns)
 
     @property
     def feature_names_in_(self) -> Array:
+        """The names of the columns in training, if they are all text."""
         if not all(isinstance(name, str) for name in self.schema_.names):
             raise AttributeError("feature_names_in_ needs columns that are named by strings.")
         return np.array(self.schema_.names, dtype=object)
@@ -183,8 +185,19 @@ class MonotoneEstimator(Pickled, BaseEstimator):
 class MonotoneRegressor(RegressorMixin, MonotoneEstimator):
     """An estimator of a number. Its `_fit` gets a `ValueSample`."""
 
+    @shared_parameters
     def predict(self, X: Any) -> Floats:
-        """The value of each row of a table, or of one row given as a dict or a Series."""
+        """The value of each row of a table, or of one row given as a dict or a Series.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        array
+            One number for each row.
+        """
         return self._predict(self._cells(X))
 
     def _read(self, X: Any, y: Any, sample_weight: ArrayLike | None) -> ValueSample:
@@ -209,13 +222,35 @@ class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
         """The classes from lowest to highest."""
         return self._classes.values
 
+    @shared_parameters
     def predict(self, X: Any) -> Array:
-        """The class of each row of a table, or of one row given as a dict or a Series."""
+        """The class of each row of a table, or of one row given as a dict or a Series.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        array
+            One class for each row, in the labels of y.
+        """
         places = self._predict(self._cells(X))
         return self.ordered_classes_[places]
 
+    @shared_parameters
     def score(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> float:
-        """The share of the rows whose class is predicted exactly."""
+        """The share of the rows whose class is predicted exactly.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+
+        Returns
+        -------
+        float
+            The accuracy, from 0 to 1.
+        """
         predicted = self.predict(X)
         if all(isinstance(label, str | Integral | np.bool_) for label in self.ordered_classes_):
             return float(accuracy_score(y, predicted, sample_weight=sample_weight))

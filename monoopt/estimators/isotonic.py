@@ -21,13 +21,33 @@ from monoopt.losses import LinearLoss
 
 
 class Interval(NamedTuple):
-    """The two ends for each row: arrays, or Series on the index of X where pandas came in."""
+    """A range of predictions for each row. It unpacks as ``lower, upper``.
+
+    Attributes
+    ----------
+    lower, upper : array or Series
+        The two ends for each row, on the index of X if pandas came in.
+    """
 
     lower: Any
     upper: Any
 
     @classmethod
+    @shared_parameters
     def of_rows(cls, X: Any, lower: Array, upper: Array) -> "Interval":
+        """Put the two ends on the rows of a table.
+
+        Parameters
+        ----------
+        X
+        lower, upper : array
+            The two ends for each row of X.
+
+        Returns
+        -------
+        Interval
+            The ends, as Series if X is a pandas table.
+        """
         if not is_pandas(X):
             return cls(lower, upper)
         import pandas as pd
@@ -163,8 +183,19 @@ class IsotonicClassifier(_Extended, OrdinalClassifier):
         self.unknown = unknown
         self.solver = solver
 
+    @shared_parameters
     def predict_proba(self, X: Any) -> Floats:
-        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k."""
+        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        array
+            Rows x classes. Each row adds up to 1.
+        """
         return self._probabilities(self._at_least(self._cells(X)))
 
     @shared_parameters

@@ -82,6 +82,16 @@ class LPRulesClassifier(RuleClassifier):
 
         Its rows are the lowest points above the threshold and the highest below it, and then the
         mean of the other points of each side. A pickle keeps these models; `save` does not.
+
+        Parameters
+        ----------
+        at_least : class
+            Any class but the lowest.
+
+        Returns
+        -------
+        ConcreteModel
+            The linear program, ready for `solve`.
         """
         check_is_fitted(self)
         threshold = self._threshold(at_least)

@@ -93,8 +93,19 @@ class MonotoneRuleClassifier(_AdditiveRules, RuleClassifier):
         self.max_rounds = max_rounds
         self.verbose = verbose
 
+    @shared_parameters
     def predict_proba(self, X: Any) -> Floats:
-        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k."""
+        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        array
+            Rows x classes. Each row adds up to 1.
+        """
         # Scores can cross. Sorting them changes neither the class nor monotonicity.
         return self._probabilities(expit(np.sort(self.threshold_scores(X), axis=1)[:, ::-1]))
 

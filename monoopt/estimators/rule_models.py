@@ -48,7 +48,13 @@ class RuleModel(MonotoneEstimator):
         return self.rules_.explain(cells)
 
     def typical_row(self) -> pd.Series:
-        """The median of each column in training, or its commonest category; empty if not used."""
+        """The median of each column in training, or its commonest category; empty if not used.
+
+        Returns
+        -------
+        Series
+            A value for each column, by name.
+        """
         check_is_fitted(self)
         values = map(own_value, self.schema_.columns, self._reference(None))
         return as_series(dict(zip(self.schema_.names, values, strict=True)))
@@ -176,6 +182,7 @@ class RuleModel(MonotoneEstimator):
         Returns
         -------
         str
+            One SELECT statement.
         """
         check_is_fitted(self)
         check_unknown(self.unknown)
@@ -239,8 +246,19 @@ class RuleModel(MonotoneEstimator):
 class RuleClassifier(RuleModel, OrdinalClassifier):
     """A rule model with a score for each class but the lowest."""
 
+    @shared_parameters
     def threshold_scores(self, X: Any) -> Floats:
-        """Each row's score for "this class or higher", with a column per class but the lowest."""
+        """Each row's score for "this class or higher", with a column per class but the lowest.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        array
+            Rows x thresholds, from the lowest threshold up.
+        """
         cells = self._cells(X)
         return self.rules_.scores(cells)
 

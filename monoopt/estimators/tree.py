@@ -86,8 +86,19 @@ class MonotoneTreeClassifier(TreeClassifier):
         self.max_leaves = max_leaves
         self.unknown = unknown
 
+    @shared_parameters
     def predict_proba(self, X: Any) -> Floats:
-        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k."""
+        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        array
+            Rows x classes. Each row adds up to 1.
+        """
         return self._probabilities(self._at_least(self._cells(X)))
 
     def _learn(self, sample: ClassSample, target: str) -> DecisionTree:

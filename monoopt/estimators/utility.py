@@ -79,6 +79,7 @@ class UTADISClassifier(RuleClassifier):
         Parameters
         ----------
         X : table
+            The rows to predict.
 
         Returns
         -------
@@ -172,8 +173,19 @@ class ChoquetClassifier(OrdinalClassifier):
             dict(zip(self.ordered_classes_[1:].tolist(), starts, strict=True)),
         )
 
+    @shared_parameters
     def integral(self, X: Any) -> Floats:
-        """The Choquet integral of each row, from 0 to 1."""
+        """The Choquet integral of each row, from 0 to 1.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        array
+            One number for each row.
+        """
         return self._height(self._cells(X))
 
     def _fit(self, sample: ClassSample, target: str) -> None:

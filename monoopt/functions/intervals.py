@@ -39,6 +39,7 @@ def class_intervals(
     Returns
     -------
     Intervals
+        The ``lower`` and the ``upper`` class of each row.
 
     Examples
     --------

@@ -39,6 +39,7 @@ def class_probabilities(
     Returns
     -------
     Probabilities
+        The ``probabilities`` of each row's classes.
 
     Examples
     --------

@@ -42,6 +42,7 @@ def isotonic_regression(
     Returns
     -------
     Regression
+        The ``fitted`` value of each row.
 
     Examples
     --------

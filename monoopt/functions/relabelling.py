@@ -77,6 +77,7 @@ def relabel(
     Returns
     -------
     Relabelling
+        The new ``labels``, which of them ``changed``, and the ``least`` and ``greatest`` optimum.
 
     Raises
     ------

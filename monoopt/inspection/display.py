@@ -47,6 +47,18 @@ def show(model: Any, rows: int = 5) -> None:
 def describe(model: Any, rows: int = 5) -> "Description":
     """What `show` shows, as an object: ``str`` gives the text, and ``latex`` the maths.
 
+    Parameters
+    ----------
+    model, rows
+        As for `show`.
+
+    Returns
+    -------
+    Description
+        The model's facts and its algebra.
+
+    Examples
+    --------
     >>> from monoopt.models import monotone_approximation
     >>> print(describe(monotone_approximation([0, 1], [2, 1])))
     Monotone approximation (3.11)

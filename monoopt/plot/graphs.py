@@ -42,6 +42,7 @@ def hasse(
     Returns
     -------
     Matplotlib axes
+        The axes that were drawn on.
     """
     sample = read_classes(X, y, directions, classes, sample_weight)
     _check_nodes(sample.order.size)
@@ -98,6 +99,7 @@ def flow(network: Any, *, ax: Any = None) -> Any:
     Returns
     -------
     Matplotlib axes
+        The axes that were drawn on.
     """
     import networkx as nx
 

@@ -28,6 +28,7 @@ def sparsity(model: Any, *, ax: Any = None) -> Any:
     Returns
     -------
     Matplotlib axes
+        The axes that were drawn on.
     """
     from monoopt.solvers.compiler import compile_rows
     from monoopt.solvers.components import Components

@@ -91,6 +91,7 @@ def surface(model: Any, X: Any, y: Any = None, *, columns: Any = None, ax: Any =
     Returns
     -------
     Matplotlib axes
+        The axes that were drawn on.
     """
     if not hasattr(model, "predict"):
         raise InputError(f"surface draws a fitted estimator, not {type(model).__name__}.")

@@ -2,16 +2,28 @@
 
 from typing import Any
 
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.errors import InputError
 from monoopt.export.utilities import Marginal
 from monoopt.plot import canvas
 
 
+@shared_parameters
 def utilities(model: Any, *, ax: Any = None) -> list[Any]:
     """Draw the marginal utilities of a fitted `UTADISClassifier`, in a panel per column.
 
     Columns whose utility is flat are left out. An empty cell or a special code is a dashed line.
-    ``ax`` holds one axes for each panel, and so does the result.
+
+    Parameters
+    ----------
+    model : UTADISClassifier
+        A fitted model.
+    ax
+
+    Returns
+    -------
+    list of axes
+        One for each panel.
     """
     if not hasattr(model, "utilities_"):
         raise InputError(f"utilities draws a fitted UTADISClassifier, not {model!r}.")

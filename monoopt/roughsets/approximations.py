@@ -28,15 +28,52 @@ class Approximations(Report):
     _regions: Regions
 
     def lower(self, relation: str, k: Any) -> Any:
-        """The rows whose class is certainly ``relation`` k (4.6, 4.7)."""
+        """The rows whose class is certainly ``relation`` k (4.6, 4.7).
+
+        Parameters
+        ----------
+        relation : {">=", "<=", "=="}
+            "==" for classical rough sets, and one of the others for those based on dominance.
+        k : class
+            A label of y.
+
+        Returns
+        -------
+        array or Series
+            Whether each row is in it.
+        """
         return self._sample.answer(self._regions.lower(*self._set(relation, k)), "lower")
 
     def upper(self, relation: str, k: Any) -> Any:
-        """The rows whose class is possibly ``relation`` k."""
+        """The rows whose class is possibly ``relation`` k.
+
+        Parameters
+        ----------
+        relation : {">=", "<=", "=="}
+            "==" for classical rough sets, and one of the others for those based on dominance.
+        k : class
+            A label of y.
+
+        Returns
+        -------
+        array or Series
+            Whether each row is in it.
+        """
         return self._sample.answer(self._regions.upper(*self._set(relation, k)), "upper")
 
     def boundary(self, k: Any) -> Any:
-        """The rows that may lie on either side of "at least k" (4.8); classically, of "is k"."""
+        """The rows that may lie on either side of "at least k" (4.8); classically, of "is k".
+
+        Parameters
+        ----------
+        k : class
+            A label of y.
+
+        Returns
+        -------
+        array or Series
+            Whether each row is in it.
+        """
         named = self._set(self._regions.relations[0], k)
         doubtful = self._regions.upper(*named) & ~self._regions.lower(*named)
         return self._sample.answer(doubtful, "boundary")
@@ -64,6 +101,11 @@ class Approximations(Report):
         """A line for each union or class, with its size and those of its approximations.
 
         Sizes are total weights, and ``accuracy`` is the lower one over the upper one.
+
+        Returns
+        -------
+        DataFrame
+            ``size``, ``lower``, ``upper``, ``boundary`` and ``accuracy``, by relation and class.
         """
         import pandas as pd
 

@@ -28,6 +28,7 @@ def classical(
     Returns
     -------
     Approximations
+        The lower and the upper approximation of each class.
 
     Examples
     --------
@@ -62,6 +63,7 @@ def variable_precision(
     Returns
     -------
     Approximations
+        The lower and the upper approximation of each class.
 
     Examples
     --------

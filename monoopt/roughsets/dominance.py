@@ -40,6 +40,7 @@ def drsa(
     Returns
     -------
     Approximations
+        The lower and the upper approximation of each union of classes.
 
     Examples
     --------
@@ -81,6 +82,7 @@ def vc_drsa(
     Returns
     -------
     Approximations
+        The lower and the upper approximation of each union of classes.
 
     Examples
     --------
@@ -122,6 +124,7 @@ def stochastic_drsa(
     Returns
     -------
     Approximations
+        The lower and the upper approximation of each union of classes.
 
     Examples
     --------

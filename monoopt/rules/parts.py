@@ -7,17 +7,27 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from monoopt._utils.arrays import Array, Floats, Mask
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.data import Cells, as_floats
 
 
 @dataclass(frozen=True)
 class Condition:
-    """A test of the column at position ``column``. A rule has at most one per column.
+    """A test of one column. A rule has at most one per column.
 
-    ``value`` is a bound, for "between" a pair of bounds that both pass, and for "in" and "not in" a
-    tuple. A category is given by its place. "in ()" passes no value, and "not in ()" every value.
-
-    An empty cell passes if ``missing``, and a special code if its place is among ``special``.
+    Parameters
+    ----------
+    column : int
+        The position of the column.
+    relation : {">=", "<=", "between", "in", "not in"}
+        How a cell is compared with ``value``. "in ()" passes no value, and "not in ()" every value.
+    value : object
+        A bound, for "between" a pair of bounds that both pass, and for "in" and "not in" a tuple. A
+        category is given by its place.
+    missing : bool, default False
+        Whether an empty cell passes.
+    special : tuple of int
+        The places of the special codes that pass.
     """
 
     column: int
@@ -34,6 +44,18 @@ class Condition:
         return tuple(self.value) if self.relation == "between" else (self.value,)
 
     def holds(self, cells: Cells) -> Mask:
+        """Which cells pass the test.
+
+        Parameters
+        ----------
+        cells : Cells
+            One column of a table, as the estimator has read it.
+
+        Returns
+        -------
+        array
+            True or False for each row.
+        """
         passed = self._passes(cells.values)
         if cells.special is None:
             return passed | cells.missing if self.missing else passed & ~cells.missing
@@ -54,13 +76,24 @@ class Condition:
 class Rule:
     """Where all ``conditions`` hold, add ``weight`` to a score if ``upward``, or else subtract it.
 
-    Score k stands for "class k or higher", with classes counted from 0. So with ``threshold`` k an
-    upward rule concludes "at least class k", and a downward one "at most class k - 1". A rule
-    whose threshold is None is shared: it moves every score.
-
-    ``support`` is the number (the weight) of training rows covered, and ``confidence`` the share of
-    them for which the conclusion is true. For a shared rule it is the chance that a covered row is
-    on the rule's side of a training row of another class, or with another target value.
+    Parameters
+    ----------
+    conditions : tuple of Condition
+        The tests that a row must all pass.
+    upward : bool
+        Whether the rule raises the score.
+    threshold : int or None
+        The score that it moves. Score k stands for "class k or higher", with classes counted from
+        0. So an upward rule concludes "at least class k", and a downward one "at most class k - 1".
+        With None the rule is shared, and moves every score.
+    weight : float
+        How far it moves the score.
+    support : float
+        The number (the weight) of the training rows that it covers.
+    confidence : float
+        The share of those for which the conclusion is true. For a shared rule it is the chance that
+        a covered row is on the rule's side of a training row of another class, or with another
+        target value.
     """
 
     conditions: tuple[Condition, ...]
@@ -81,18 +114,54 @@ class Rule:
         return sorted({condition.column for condition in self.conditions})
 
     def passes(self, column: int, cells: Cells) -> Mask:
-        """Which cells pass the rule's test of one of its columns."""
+        """Which cells pass the rule's test of one of its columns.
+
+        Parameters
+        ----------
+        column : int
+            The position of the column.
+        cells : Cells
+            One column of a table, as the estimator has read it.
+
+        Returns
+        -------
+        array
+            True or False for each row.
+        """
         tests = (test.holds(cells) for test in self.conditions if test.column == column)
         return reduce(np.logical_and, tests)
 
+    @shared_parameters
     def covers(self, cells: list[Cells]) -> Mask:
+        """Which rows meet all the conditions.
+
+        Parameters
+        ----------
+        cells
+
+        Returns
+        -------
+        array
+            True or False for each row.
+        """
         covered = np.ones(len(cells[0].values), dtype=bool)
         for condition in self.conditions:
             covered &= condition.holds(cells[condition.column])
         return covered
 
+    @shared_parameters
     def added(self, cells: list[Cells]) -> Floats:
-        """What the rule adds to each row's score."""
+        """What the rule adds to each row's score.
+
+        Parameters
+        ----------
+        cells
+
+        Returns
+        -------
+        array
+            One number for each row.
+        """
         return np.multiply(self.vote, self.covers(cells))
 
 
@@ -100,8 +169,16 @@ class Rule:
 class Ramp:
     """Adds to every score: nothing up to ``start``, then evenly more, and ``weight`` from ``end``.
 
-    Where y falls with the column, ``start`` is above ``end``. An empty cell or a special code gets
-    the share ``missing``.
+    Parameters
+    ----------
+    column : int
+        The position of the column.
+    start, end : object
+        Two values of the column. Where y falls with it, ``start`` is above ``end``.
+    weight : float
+        The most that the ramp adds.
+    missing : float
+        The share of the weight that an empty cell or a special code gets.
     """
 
     column: int
@@ -112,11 +189,33 @@ class Ramp:
     threshold: ClassVar[None] = None  # as in a shared rule
 
     def shares(self, cells: Cells) -> Floats:
-        """How far up the ramp each cell is, from 0 to 1."""
+        """How far up the ramp each cell is, from 0 to 1.
+
+        Parameters
+        ----------
+        cells : Cells
+            One column of a table, as the estimator has read it.
+
+        Returns
+        -------
+        array
+            One number for each row.
+        """
         start, end = as_floats(np.array([self.start, self.end])) / 2  # halves cannot overflow
         inside = (as_floats(cells.values) / 2).clip(min(start, end), max(start, end))
         return np.where(cells.missing, self.missing, (inside - start) / (end - start))
 
+    @shared_parameters
     def added(self, cells: list[Cells]) -> Floats:
-        """What the ramp adds to each row's scores."""
+        """What the ramp adds to each row's scores.
+
+        Parameters
+        ----------
+        cells
+
+        Returns
+        -------
+        array
+            One number for each row.
+        """
         return self.weight * self.shares(cells[self.column])

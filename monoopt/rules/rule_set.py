@@ -8,6 +8,7 @@ import numpy as np
 
 from monoopt import limits
 from monoopt._utils.arrays import Floats
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.data import Cells, Classes, Schema
 from monoopt.results import Report
 from monoopt.rules.parts import Ramp, Rule
@@ -22,15 +23,29 @@ Link: TypeAlias = Literal["logit", "identity", "log"] | None
 class RuleSet(Report):
     """A score per class but the lowest: its ``intercepts`` entry, plus ``rules`` and ``ramps``.
 
-    A regression has no ``classes``, one score, and only shared rules. ``link`` says what a score
-    is: the log-odds of "this class or higher", the mean, its logarithm, or (None) a vote.
+    ``print`` gives it in words, `to_frame` lists it, and iterating gives the rules.
 
-    ``print`` reads it aloud, `to_frame` lists it, and iterating gives the rules.
+    Parameters
+    ----------
+    schema : Schema
+        The columns that the model was fitted on.
+    classes : Classes or None
+        The classes in their order. A regression has none, and so one score and only shared rules.
+    target : str
+        What the conclusions call y.
+    intercepts : array
+        The baseline of each score.
+    rules : tuple of Rule
+        The rules.
+    ramps : tuple of Ramp
+        The ramps.
+    link : {"logit", "identity", "log", None}
+        What a score is: the log-odds of "this class or higher", the mean, its logarithm, or a vote.
     """
 
     schema: Schema
     classes: Classes | None
-    target: str  # what conclusions call y
+    target: str
     intercepts: Floats
     rules: tuple[Rule, ...]
     ramps: tuple[Ramp, ...] = ()
@@ -52,12 +67,23 @@ class RuleSet(Report):
 
     @property
     def parts(self) -> tuple[Rule | Ramp, ...]:
+        """The rules, and then the ramps."""
         return (*self.rules, *self.ramps)
 
+    @shared_parameters
     def scores(self, cells: list[Cells]) -> Floats:
-        """The scores of a table's cells, as rows x thresholds.
+        """The scores of a table's rows.
 
         Every row adds its parts in the same order, so that rounding cannot reverse two rows.
+
+        Parameters
+        ----------
+        cells
+
+        Returns
+        -------
+        array
+            Rows x thresholds.
         """
         limits.check_cells(len(cells[0].values), len(self.intercepts) + 1)
         shared = np.zeros(len(cells[0].values))
@@ -69,14 +95,36 @@ class RuleSet(Report):
         own += self.intercepts[:, None]
         return own.T
 
+    @shared_parameters
     def explain(self, cells: list[Cells]) -> "pd.DataFrame":
-        """The parts that add to the scores of one row, with a column per score."""
+        """The parts that add to the scores of one row.
+
+        Parameters
+        ----------
+        cells
+
+        Returns
+        -------
+        DataFrame
+            A line per part, and a column per score.
+        """
         from monoopt.export.explanation import explain
 
         return explain(self, cells)
 
     def text(self, part: Rule | Ramp) -> str:
-        """A rule or a ramp as a sentence."""
+        """A rule or a ramp as a sentence.
+
+        Parameters
+        ----------
+        part : Rule or Ramp
+            One of ``parts``.
+
+        Returns
+        -------
+        str
+            The sentence, in the table's own names and values.
+        """
         from monoopt.export.text import sentence
 
         return sentence(self, part)
@@ -84,7 +132,10 @@ class RuleSet(Report):
     def scorecard(self) -> "pd.DataFrame":
         """What each column adds by itself, unrounded, with a line per range of values and score.
 
-        A line adds ``first`` at the lowest of its ``values``, and goes evenly on to ``last``.
+        Returns
+        -------
+        DataFrame
+            A line adds ``first`` at the lowest of its ``values``, and goes evenly on to ``last``.
         """
         from monoopt.export.wording import scorecard_frame
 
@@ -95,7 +146,13 @@ class RuleSet(Report):
         return {"rules": len(self.rules), "conditions": conditions, "ramps": len(self.ramps)}
 
     def to_frame(self) -> "pd.DataFrame":
-        """A line per rule, and then per ramp; a ramp has no support or confidence."""
+        """A line per rule, and then per ramp; a ramp has no support or confidence.
+
+        Returns
+        -------
+        DataFrame
+            The ``rule`` in words, and its ``kind``, ``weight``, ``support`` and ``confidence``.
+        """
         import pandas as pd
 
         lines = [

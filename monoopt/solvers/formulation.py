@@ -47,9 +47,19 @@ class Formulation:
     as_built: AsBuilt = field(init=False, repr=False)
 
     def attach(self, model: Any) -> Any:
-        """Put this on a finished model, and return the model.
+        """Put this on a finished model.
 
         If the model was begun by another factory, that one's notes and answers are kept as well.
+
+        Parameters
+        ----------
+        model : ConcreteModel
+            The model, with all its components.
+
+        Returns
+        -------
+        ConcreteModel
+            The same model.
         """
         earlier = formulation_of(model)
         if earlier is not None:

@@ -109,6 +109,7 @@ class Solution(Report):
         Returns
         -------
         Solution
+            This solution, with the answers of the block's factory.
         """
         if not any(answers.block is block for answers in self._blocks):
             raise InputError("of takes a block of the solved model that a factory built.")
@@ -162,6 +163,7 @@ class Solution(Report):
         Parameters
         ----------
         variables : Pyomo variable, or a family of them
+            A component of the model that was solved.
 
         Returns
         -------
@@ -182,10 +184,12 @@ class Solution(Report):
         Parameters
         ----------
         constraint : Pyomo constraint, or a family of them
+            A component of the model that was solved.
 
         Returns
         -------
         float or dict
+            A number, or for a family a dict by index.
         """
         if getattr(constraint, "ctype", None) is not pyo.Constraint:
             raise InputError("dual takes a constraint of the model, or a family of them.")
@@ -204,6 +208,7 @@ class Solution(Report):
         Parameters
         ----------
         component : Pyomo constraint or variable, or a family of them
+            A component of the model that was solved.
 
         Returns
         -------
@@ -290,7 +295,13 @@ class Solution(Report):
         return {**figures, "note": INTEGER_NOTE} if self.integer else figures
 
     def to_frame(self) -> "pd.DataFrame":
-        """The factory's answers, if they make one table; or else the value of every variable."""
+        """The solution as a table.
+
+        Returns
+        -------
+        DataFrame
+            The factory's answers, if they make one table; or else the value of every variable.
+        """
         import pandas as pd
 
         answers = self._answers.by_name

@@ -31,7 +31,18 @@ _THRESHOLDS = (
 
 
 def without_garbage_collection(build: Callable[Parameters, Built]) -> Callable[Parameters, Built]:
-    """Decorate a factory, of whose time the garbage collector would otherwise take a third."""
+    """Decorate a factory, of whose time the garbage collector would otherwise take a third.
+
+    Parameters
+    ----------
+    build : function
+        The factory.
+
+    Returns
+    -------
+    function
+        The same factory, during which the collector pauses.
+    """
 
     @wraps(build)
     def paused(*args: Parameters.args, **kwargs: Parameters.kwargs) -> Built:
@@ -42,15 +53,35 @@ def without_garbage_collection(build: Callable[Parameters, Built]) -> Callable[P
 
 
 def weighted_sum(coefficients: ArrayLike, variables: Iterable[Any], constant: float = 0) -> Any:
-    """The expression constant + the sum of coefficient x variable, built faster than by ``sum``."""
+    """The expression constant + the sum of coefficient x variable, built faster than by ``sum``.
+
+    Parameters
+    ----------
+    coefficients : array-like
+        A number for each variable.
+    variables : iterable
+        Pyomo variables.
+    constant : float, default 0
+        The number to add.
+
+    Returns
+    -------
+    expression
+        The linear expression.
+    """
     pairs = zip(np.asarray(coefficients, dtype=float).tolist(), variables, strict=True)
     return LinearExpression([constant, *map(MonomialTermExpression, pairs)])
 
 
 class IndexSet(OrderedSetOf):
-    """A sorted Pyomo set of numbers, from one array; or of tuples, from one array per place.
+    """A sorted Pyomo set of numbers, or of tuples of numbers.
 
     The members become Python objects only when they are first asked for. They cannot be changed.
+
+    Parameters
+    ----------
+    *columns : array of int
+        One array for each place in a tuple, or a single array of numbers.
     """
 
     def __init__(self, *columns: Ints) -> None:
@@ -60,10 +91,22 @@ class IndexSet(OrderedSetOf):
 
     @property
     def dimen(self) -> int:
+        """The length of a member."""
         return len(self.columns)
 
     def places(self, *columns: Ints) -> Ints:
-        """Where some members, given as one array per place, stand in the set."""
+        """Where some members stand in the set.
+
+        Parameters
+        ----------
+        *columns : array of int
+            One array for each place in a tuple, or a single array of numbers.
+
+        Returns
+        -------
+        array of int
+            The position of each, from 0.
+        """
         shape = [column.max(initial=0) + 1 for column in self.columns]
         keys = np.ravel_multi_index(tuple(self.columns), shape)
         return keys.searchsorted(np.ravel_multi_index(columns, shape))

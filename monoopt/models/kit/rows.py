@@ -6,6 +6,7 @@ from typing import Any
 
 import pyomo.environ as pyo
 
+from monoopt._utils.docstrings import shared_parameters
 from monoopt.data import Classes, ClassSample, Sample
 from monoopt.errors import InputError, first_few, plain
 from monoopt.inspection import describe
@@ -82,12 +83,28 @@ def per_row(model: Any, function: Callable[..., Any], *further: Any, formula: st
         Further indices, which the function takes after the row.
     formula : str, optional
         What member i stands for, in LaTeX.
+
+    Returns
+    -------
+    Expression
+        The family, which the caller puts on the model.
     """
     return LazyExpression(model.ROWS, *further, function=function, formula=formula)
 
 
+@shared_parameters
 def sample_notes(sample: Sample) -> tuple[str, ...]:
-    """The data behind a model in a few lines, for the ``notes`` of a `Formulation`."""
+    """The data behind a model in a few lines, for the ``notes`` of a `Formulation`.
+
+    Parameters
+    ----------
+    sample
+
+    Returns
+    -------
+    tuple of str
+        The lines.
+    """
     lines = [f"rows: {len(sample.point):,}, of which {sample.order.size:,} are distinct"]
     for direction, word in _DIRECTIONS.items():
         if names := [c.name for c in sample.schema.columns if c.direction == direction]:

@@ -37,6 +37,7 @@ def available_solvers() -> list[str]:
     Returns
     -------
     list of str
+        Their names, in the order in which "auto" tries them.
 
     Examples
     --------
