@@ -19,7 +19,9 @@ def report(results, test_over_train, figure):
     # Nadeau and Bengio's correction for training sets that overlap.
     ours["deviation"] = np.sqrt((1 / folds.size() + test_over_train) * folds["error"].var())
     both = ours.join(printed, rsuffix="_thesis")
-    print_errors(both)
+    in_thesis = both["error_thesis"].notna()
+    print_errors(both[in_thesis])
+    print_errors(both[~in_thesis])
     print_misses(both)
     print_rules(both)
     ranks = ours["error"].unstack(sort=False).round(12).rank(axis=1)
@@ -54,7 +56,8 @@ def print_errors(both):
     header("Mean absolute error", *both.index.unique("method"))
     for table, lines in both.groupby("table", sort=False):
         row(f"**{table}**", *map(cell, lines["error"], lines["deviation"]))
-        row("Table 6.2", *map(cell, lines["error_thesis"], lines["deviation_thesis"]))
+        if lines["error_thesis"].notna().any():
+            row("Table 6.2", *map(cell, lines["error_thesis"], lines["deviation_thesis"]))
 
 
 def print_misses(both):
@@ -78,11 +81,13 @@ def print_rules(both):
 
 
 def print_ranks(ranks, thesis_ranks):
-    header("Rank", *ranks.columns)
-    for table, line in ranks.iterrows():
-        row(table, *(f"{rank:g}" for rank in line))
-    for name, means in ("**Mean**", ranks.mean()), ("Mean from Table 6.2", thesis_ranks.mean()):
-        row(name, *("" if np.isnan(mean) else f"{mean:.2f}" for mean in means))
+    """A line per method, from the best. The thesis's methods are also ranked among themselves."""
+    printed = thesis_ranks.mean().dropna()
+    among = ranks[printed.index].rank(axis=1).mean()
+    header("Rank", "Mean", "Among the thesis's", "From Table 6.2", *ranks.index)
+    for method, mean in ranks.mean().sort_values(kind="stable").items():
+        means = (f"{each[method]:.2f}" if method in each else "" for each in (among, printed))
+        row(method, f"**{mean:.2f}**", *means, *(f"{rank:g}" for rank in ranks[method]))
 
 
 def draw_ranks(means, difference, path):
@@ -92,7 +97,7 @@ def draw_ranks(means, difference, path):
     count, ranks = len(means), means.to_numpy()
     reach = ranks.searchsorted(ranks + difference, "right") - 1
     groups = [(a, b) for a, b in enumerate(reach) if b > a and (a == 0 or b > reach[a - 1])]
-    figure = Figure(figsize=(8, 3.2))
+    figure = Figure(figsize=(8, 1.6 + 0.15 * count))
     ax = figure.subplots()
     for level, (first, last) in enumerate(groups, start=1):
         ax.plot([ranks[first] - 0.05, ranks[last] + 0.05], [-level / 2] * 2, "C0", linewidth=4)
