@@ -4,8 +4,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats
 from monoopt.data import ClassSample
-from monoopt.learners.additive.fitting import HANDFUL, HANDFUL_SHARE
-from monoopt.learners.table import weight_of_a_row
+from monoopt.data.evidence import a_handful
 from monoopt.learners.trees.growing import Node, TreeTable
 from monoopt.learners.trees.ordinary import Size
 from monoopt.learners.trees.tops import Fit, Growth
@@ -20,8 +19,7 @@ ROOM = 3  # how many times the best size a tree may be, if it then fits every ro
 
 
 def learn(sample: ClassSample, target: str, max_leaves: int) -> DecisionTree:
-    rows = sample.weights.sum() / weight_of_a_row(sample.weights)
-    table = TreeTable(sample, least_rows=min(HANDFUL, HANDFUL_SHARE * rows))
+    table = TreeTable(sample, least_rows=a_handful(sample.weights))
     root = table.root()
     if len(sample.classes) == 1:
         root.at_least = np.zeros(0)
