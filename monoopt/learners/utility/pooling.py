@@ -60,6 +60,7 @@ def _start(hinges: Hinges) -> tuple[Ints, Mask]:
     used, misses = z > 0, hinges.misses(z)
     used[hinges.count :] = used[hinges.guard.argmax()] = True
     few = min(FEW + NEAR * used.sum(), len(hinges) - 1)
+    used |= used.mean() > 0.5  # the rest would cost less than a second round
     nearest = np.argpartition(abs(misses), few)
     ring = np.frexp(misses / max(abs(misses[nearest[few]]), TIE))[1].clip(0, RINGS - 1)
     kind = 4 * hinges.thresholds + 2 * hinges.sides + (misses > 0)
