@@ -44,8 +44,9 @@ def read_quotas(sample: ClassSample, max_changes: Any, class_sizes: Any) -> list
     sizes = {} if class_sizes is None else class_sizes
     for label, size in items_of("class_sizes", sizes, "classes to a size or (least, most)"):
         what = f"The size of class {plain(label)!r}"
-        is_range = isinstance(size, tuple | list | np.ndarray) and np.shape(size) == (2,)
-        least, most = size if is_range else (size, size)
+        ends = size.tolist() if isinstance(size, np.ndarray) else size
+        is_range = isinstance(ends, tuple | list) and len(ends) == 2
+        least, most = ends if is_range else (ends, ends)
         quota = Quota(
             sample.classes.code(label), _amount(least, what, 0), _amount(most, what, np.inf)
         )

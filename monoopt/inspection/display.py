@@ -14,7 +14,7 @@ from monoopt.errors import InputError
 from monoopt.inspection.contents import check_concrete, families, sense_of, sizes, special_families
 from monoopt.inspection.notation import Latex, Text
 from monoopt.solvers.compiler import compile_model
-from monoopt.solvers.components import Components, active_members, constraint_entries
+from monoopt.solvers.components import Components, active_members, constraint_entries, evaluating
 from monoopt.solvers.formulation import formulation_of, formulations
 from monoopt.solvers.implicit import ImplicitOrder
 from monoopt.solvers.names import name_at, name_of
@@ -44,6 +44,7 @@ def show(model: Any, rows: int = 5) -> None:
         sys.modules["IPython.display"].display(description)
 
 
+@evaluating()
 def describe(model: Any, rows: int = 5) -> "Description":
     """What `show` shows, as an object: ``str`` gives the text, and ``latex`` the maths.
 
@@ -88,6 +89,7 @@ class Description:
         self._rows = rows
         self.header = "\n".join(_header(model))
 
+    @evaluating()
     def __repr__(self) -> str:
         lines = [self.header, ""]
         for heading, formulas in self._sections(Text()):
@@ -96,6 +98,7 @@ class Description:
         return "\n".join(lines)
 
     @property
+    @evaluating()
     def latex(self) -> str:
         notation, lines = Latex(), []
         for heading, formulas in self._sections(notation):

@@ -115,17 +115,20 @@ def _save(path: Path, program: Program, columns: list[str], rows: list[str], sig
 
 
 def _program(components: Components) -> Program:
-    """The whole model as arrays. As a factory built it, its optimum is whole without being told."""
+    """The whole model as arrays. Variables that are whole without being told stay continuous."""
     check_reductions(components)
-    blocks = formulations(components.blocks)
-    edited = any(found.as_built.is_edited(block, components) for block, found in blocks)
+    may_be_fractional = any(
+        not found.whole_vertices or found.as_built.is_edited(block, components)
+        for block, found in formulations(components.blocks)
+    )
     components.expand()
     keep_scaled_variables_whole(components)
     try:
         program = compile_model(components)
     except UnsupportedModel as error:
         raise InputError(f"{error.reason} No LP or MPS file can hold this model.") from None
-    return program.with_integers(integer_columns(components) if edited else program.integer)
+    integer = integer_columns(components) if may_be_fractional else program.integer
+    return program.with_integers(integer)
 
 
 def _constraint_names(entry: Any) -> list[str]:

@@ -7,6 +7,7 @@ import pyomo.environ as pyo
 
 from monoopt.inspection.contents import check_concrete, families, sense_of, special_families
 from monoopt.inspection.patterns import Patterns
+from monoopt.solvers.components import evaluating
 from monoopt.solvers.formulation import formulation_of
 from monoopt.solvers.implicit import ImplicitOrder
 from monoopt.solvers.pairwise import is_pending
@@ -21,6 +22,7 @@ class Maths(str):
         return f"$${self}$$"
 
 
+@evaluating()
 def latex(model: Any) -> str:
     r"""Write a model in LaTeX as a paper would, with one line "for all" members of each family.
 

@@ -73,5 +73,6 @@ def approximation_model(
         notes=thresholds.notes(),
         answers={"labels": partial(thresholds.labels, d)},
         integral=[d],
+        whole_vertices=True,
         reduced=thresholds.reduced,
     ).attach(model)

@@ -78,6 +78,7 @@ def interval_loss(
             "upper": partial(thresholds.labels, model.u, name="upper"),
         },
         integral=[model.l, model.u],
+        whole_vertices=True,
         reduced=reduce,
         formulas={"monotone": _IMPLICIT_ORDER},
     ).attach(model)

@@ -90,6 +90,7 @@ def sugeno(
             "capacity": partial(_capacity, sample, members, thresholds, d),
         },
         integral=[d],
+        whole_vertices=True,
     ).attach(model)
 
 

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from monoopt._utils.arrays import Floats, Ints
 from monoopt.errors import InputError, first_few
-from monoopt.solvers.components import Components, numeric_bounds
+from monoopt.solvers.components import Components, evaluating, numeric_bounds
 from monoopt.solvers.pairwise import PairwiseConstraint
 from monoopt.solvers.program import ConvexTerms, Program, Rows
 
@@ -26,10 +26,10 @@ class UnsupportedModel(InputError):
         self.reason = reason
 
 
+@evaluating()
 def compile_model(components: Components) -> Program:
     """The model as a minimisation over all its variables; a fixed one has equal bounds."""
-    if foreign := components.special_kinds:
-        raise UnsupportedModel(f"The model holds {first_few(k.__name__ for k in foreign)}.")
+    _check_kinds(components.special_kinds)
     lower, upper, integer = components.ranges.T
     try:
         cost, offset, convex = _Objective(components, keep_squares=True).compile()
@@ -37,6 +37,17 @@ def compile_model(components: Components) -> Program:
         cost, offset, convex = _Objective(components, keep_squares=False).compile()
     rows = compile_rows(components, components.entries)
     return Program(cost, offset, convex, rows, lower.copy(), upper.copy(), integer == 1)
+
+
+def _check_kinds(special_kinds: list[Any]) -> None:
+    """Some interfaces pass over a kind that they do not know, and no check would notice."""
+    if unchecked := [kind.__name__ for kind in special_kinds if kind is not pyo.SOSConstraint]:
+        raise InputError(
+            f"The model holds {first_few(unchecked)}. Turn that into constraints first, by a Pyomo "
+            "transformation such as core.logical_to_linear or gdp.bigm."
+        )
+    if special_kinds:
+        raise UnsupportedModel("The model holds an SOSConstraint.")
 
 
 def compile_rows(components: Components, constraints: list[Any]) -> Rows:

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import pairwise
 from operator import attrgetter
@@ -105,6 +106,18 @@ class Components:
             ) from None
 
 
+@contextmanager
+def evaluating() -> Iterator[None]:
+    """What Pyomo raises for a Param without a value, or a division by zero, is bad input."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, ArithmeticError) as error:
+        cause = " ".join(str(error).split()).rstrip(".")
+        raise InputError(f"The model cannot be evaluated: {cause}.") from error
+
+
 def active_members(model: Any, kind: Any) -> list[Any]:
     """The active parts of one kind; three times as fast as ``component_data_objects``."""
     return _members(model.component_objects(kind, active=True))
@@ -151,6 +164,7 @@ def _special_kinds(families: dict[Any, list[Any]]) -> list[Any]:
     return [kind for kind in active if kind not in _UNDERSTOOD and _members(families[kind])]
 
 
+@evaluating()
 def _ranges(variables: list[Any]) -> Floats:
     """Pyomo works out bounds slowly, so a run of variables with the same settings is read once."""
     settings = list(map(VARIABLE_SETTINGS, variables))

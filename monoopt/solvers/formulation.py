@@ -36,6 +36,9 @@ class Formulation:
         Whether variables were left out by an argument that holds only for the model as built.
     formulas : dict
         LaTeX for the constraints and objectives that `latex` would not print well, by name.
+    whole_vertices : bool
+        Whether the ``integral`` variables are whole at every vertex of the model as built, as with
+        order constraints alone. `write` then leaves them continuous until the model is edited.
     """
 
     title: str = "Pyomo model"
@@ -44,6 +47,7 @@ class Formulation:
     integral: Sequence[Any] = ()
     reduced: bool = False
     formulas: Mapping[str, str] = field(default_factory=dict)
+    whole_vertices: bool = False
     as_built: AsBuilt = field(init=False, repr=False)
 
     def attach(self, model: Any) -> Any:

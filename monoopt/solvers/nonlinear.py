@@ -1,11 +1,9 @@
 """A model that is no `Program`, handed as it is to a solver that Pyomo knows, and checked."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pyomo.environ as pyo
-from pyomo.core.expr.numeric_expr import SumExpression
 
 from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt.errors import InfeasibleError, SolverError, TimeLimitError
@@ -15,8 +13,7 @@ from monoopt.solvers.integer import WHOLE
 from monoopt.solvers.names import name_of
 from monoopt.solvers.program import Outcome
 from monoopt.solvers.request import Request
-
-FEASIBILITY = 1e-6  # by what share of its terms, or of 0.1, a constraint may be missed
+from monoopt.solvers.violations import FEASIBILITY, first_violated
 
 
 def solve_nonlinear(
@@ -29,7 +26,7 @@ def solve_nonlinear(
     whole = np.where(integer, np.rint(first.x), first.x)
     if (abs(whole - first.x) <= WHOLE).all():
         copy = components.copy(integer)
-        if first_violated(copy, whole) is None:
+        if first_violated(copy, whole, integer) is None:
             return first._replace(x=whole, objective=objective_value(copy), slacks=slacks(copy))
     if not backend.takes_integers:
         raise request.failure("it cannot keep variables whole in a nonlinear model; scip can")
@@ -58,7 +55,7 @@ def _run(components: Components, integer: Mask, request: Request, backend: Pyomo
     outcome = backend.run_model(_copy_with_integers(components, integer), request)
     x = np.where(integer, np.rint(outcome.x), outcome.x)
     copy = components.copy(integer)
-    if (broken := first_violated(copy, x)) is not None:
+    if (broken := first_violated(copy, x, integer)) is not None:
         raise request.failure(f"its answer does not satisfy {name_of(broken)}")
     objective = objective_value(copy)
     if objective - outcome.objective > FEASIBILITY * max(abs(objective), 1):
@@ -73,30 +70,6 @@ def _copy_with_integers(components: Components, integer: Mask) -> Components:
         if variable.is_integer() and not stays:
             variable.bounds, variable.domain = variable.bounds, pyo.Reals
     return copy
-
-
-def first_violated(components: Components, x: Floats) -> Any:
-    """Load the values, and return a variable, constraint or objective that they fail, if any.
-
-    A variable that occurs nowhere may lack a value, and then gets one in ``x``.
-    """
-    for variable, value in zip(components.variables, x.tolist(), strict=True):
-        if not variable.fixed:
-            variable.set_value(None if np.isnan(value) else value, skip_validation=True)
-    for constraint in components.constraints:
-        if not _holds(*constraint.to_bounded_expression(evaluate_bounds=True)):
-            return constraint
-    if not _holds(None, components.objective.expr, None):
-        return components.objective
-    for column, variable in enumerate(components.variables):
-        lower, upper = variable.bounds
-        if variable.value is None:
-            x[column] = np.clip(0, -np.inf if lower is None else lower, upper)
-        elif _holds(lower, variable, upper):
-            x[column] = variable.value
-        else:
-            return variable
-    return None
 
 
 def objective_value(components: Components) -> float:
@@ -126,14 +99,3 @@ def feasibility_test(
         return solve_nonlinear(Components(copy.model), integer, request, backend)
 
     return solve
-
-
-def _holds(lower: float | None, body: Any, upper: float | None) -> bool:
-    terms = body.args if isinstance(body, SumExpression) else [body]
-    values = [pyo.value(term, exception=False) for term in terms]
-    if any(value is None or isinstance(value, complex) for value in values):
-        return False
-    level, slack = sum(values), FEASIBILITY * max(sum(map(abs, values)), 0.1)
-    above = lower is None or level >= lower - slack
-    below = upper is None or level <= upper + slack
-    return bool(np.isfinite(level) and above and below)

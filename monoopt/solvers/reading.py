@@ -10,16 +10,14 @@ from monoopt.errors import InputError
 from monoopt.solvers.checking import APPROXIMATE, proved_bound
 from monoopt.solvers.compiler import UnsupportedModel, compile_model
 from monoopt.solvers.components import Components
-from monoopt.solvers.formulation import (
-    check_reductions,
-    integer_columns,
-)
+from monoopt.solvers.formulation import check_reductions, integer_columns
 from monoopt.solvers.integer import WHOLE
 from monoopt.solvers.names import name_of
-from monoopt.solvers.nonlinear import first_violated, objective_value, slacks
+from monoopt.solvers.nonlinear import objective_value, slacks
 from monoopt.solvers.program import Outcome
 from monoopt.solvers.scaling import Scaled
 from monoopt.solvers.solution import Solution
+from monoopt.solvers.violations import first_violated
 
 
 def read_solution(model: Any) -> Solution:
@@ -49,21 +47,22 @@ def read_solution(model: Any) -> Solution:
     components = Components(model)
     check_reductions(components)
     components.expand()
-    x = np.array([variable.value for variable in components.variables], dtype=float)
-    if (broken := first_violated(components, x)) is not None:
-        raise InputError(_why_no_answer(components, broken))
-
-    integer = integer_columns(components)
-    fractional = bool((abs(x - np.rint(x))[integer] > WHOLE).any())
-    if not fractional:
-        x[integer] = np.rint(x[integer])
-    objective, duals = objective_value(components), _duals(components)
-    outcome = Outcome(x, objective, -np.inf, duals)
     try:
         program = compile_model(components)
     except UnsupportedModel:
-        return Solution(components, outcome._replace(slacks=slacks(components)), "unknown", None)
-    if duals is not None:
+        program = None
+    x = np.array([variable.value for variable in components.variables], dtype=float)
+    integer = integer_columns(components)
+    fractional = bool((abs(x - np.rint(x))[integer] > WHOLE).any())
+    whole = np.zeros_like(integer) if fractional else integer
+    x[whole] = np.rint(x[whole])
+    if (broken := first_violated(components, x, whole)) is not None:
+        raise InputError(_why_no_answer(components, broken))
+
+    outcome = Outcome(x, objective_value(components), -np.inf, _duals(components))
+    if program is None:
+        outcome = outcome._replace(slacks=slacks(components))
+    elif outcome.duals is not None:
         outcome = proved_bound(Scaled(program.relaxed()), outcome, APPROXIMATE)
     return Solution(components, outcome, "unknown", program, relaxed=fractional)
 
@@ -79,6 +78,7 @@ def _duals(components: Components) -> Floats | None:
 
 def _why_no_answer(components: Components, broken: Any) -> str:
     unset = [variable for variable in components.variables if variable.value is None]
-    if unset and pyo.value(broken, exception=False) is None:
+    is_algebra = broken.ctype is not pyo.SOSConstraint
+    if unset and is_algebra and pyo.value(broken, exception=False) is None:
         return f"{name_of(unset[0])} has no value. Solve the model first, and load its solution."
     return f"The model's values are no solution: they do not satisfy {name_of(broken)}."

@@ -4,6 +4,7 @@ import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
+import highspy
 import numpy as np
 import pyomo.environ as pyo
 import pytest
@@ -103,3 +104,23 @@ def test_a_loss_may_add_variables_as_the_objective_is_summed():
     order = LinearConstraint(rises(X.to_numpy()), 0)
     wanted = least(lambda p: huber(p - y.to_numpy(), 0.5), 10, order).fun
     assert huber(mo.solve(model).fitted - y, 0.5)[0] == pytest.approx(wanted, rel=1e-5)
+
+
+@pytest.mark.parametrize("suffix", [".lp", ".mps"])
+def test_the_file_of_a_users_factory_keeps_its_variables_whole(suffix, tmp_path):
+    model = mo.models.monotone_approximation([0, 1, 2], [1, 0, 0])
+    model.one = pyo.Constraint(expr=sum(model.d.values()) == 1)
+    mo.models.kit.Formulation(title="Exactly one").attach(model)
+    mo.write(model, path := str(tmp_path / f"model{suffix}"))
+    highs = highspy.Highs()
+    highs.silent()
+    highs.readModel(path)
+    highs.run()
+    assert highs.getObjectiveValue() == mo.solve(model).objective == 2
+
+
+def test_thresholds_beyond_their_bounds_are_no_labels():
+    model = mo.models.monotone_approximation([0, 1], [0, 1])
+    model.d[1, 2].setub(2)
+    with pytest.raises(mo.InputError, match="other than 0 and 1"):
+        _ = mo.solve(model).labels

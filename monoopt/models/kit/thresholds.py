@@ -293,6 +293,8 @@ class Thresholds:
                 f"This solution has fractional values of {d.name}, which are no classes. Solve "
                 "without relax=True, or read the values with solution.values."
             )
+        if abs(np.rint(reached) - 0.5).max(initial=0) > 0.5:
+            raise InputError(f"This solution has values of {d.name} other than 0 and 1.")
         return self.sample.answer_labels(self.classes(reached)[self.sample.point], name)
 
     def notes(self, families: int = 1) -> tuple[str, ...]:
