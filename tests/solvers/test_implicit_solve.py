@@ -170,3 +170,15 @@ def test_coefficients_that_share_a_unit_only_by_chance(seed, never_expanded):
     total = sum((first if i % 2 else second) * model.d[i, 2] for i in range(40))
     model.side = pyo.Constraint(expr=total == 15 * first + 15 * second)
     assert mo.solve(model).objective == 29
+
+
+@pytest.mark.parametrize("far", [1e2, 1e6, 1e9, 1e12, 1e20])
+@pytest.mark.parametrize("unit", [1, 1e-9])
+@pytest.mark.parametrize("from_zero", [False, True])
+def test_distant_bounds_hide_no_constraint(far, unit, from_zero):
+    bounds = (0 if from_zero else -far * unit, far * unit)
+    model = mo.models.monotone_values(range(5), bounds=bounds, implicit=True)
+    model.cost = pyo.Objective(expr=model.fit[4] - model.fit[0] + model.fit[2])
+    model.floor = pyo.Constraint(expr=model.fit[1] >= np.pi * unit)
+    model.ceiling = pyo.Constraint(expr=model.fit[0] <= 0.01 * unit)
+    assert mo.solve(model).fitted / unit == pytest.approx([0.01, *[np.pi] * 4], abs=1e-8)

@@ -4,7 +4,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Ints
 from monoopt._utils.progress import StatusLine
-from monoopt.solvers.checking import APPROXIMATE, broken_rows
+from monoopt.solvers.checking import ACCURACY, VERTEX, broken_rows
 from monoopt.solvers.components import Components
 from monoopt.solvers.lagrangian.pairs import Enclosure, Pairs
 from monoopt.solvers.lagrangian.program import WIDEST_COSTS, OrderedProgram
@@ -12,6 +12,7 @@ from monoopt.solvers.lagrangian.relaxation import relax
 from monoopt.solvers.lagrangian.search import MOST_ROWS, TITLE, search
 from monoopt.solvers.program import Outcome, Program, Rows, spread
 from monoopt.solvers.request import Request, infeasible
+from monoopt.solvers.scaling import Scaled
 
 
 def solve_implicit(components: Components, program: Program, request: Request) -> Outcome | None:
@@ -42,18 +43,25 @@ def solve_implicit(components: Components, program: Program, request: Request) -
     cost = program.cost[columns] * (high - low)
     ordered = OrderedProgram(pairs, cost, program.objective(base), rows).within(enclosure)
     request.log(f"pricing {len(least)} side constraints into a cut on {len(pairs):,} variables")
-    outcome = _solve(ordered, bool(program.integer[columns].any()), request)
+    is_whole = bool(program.integer[columns].any())
+    outcome = _solve(ordered, is_whole, request)
 
     share = enclosure.smallest.astype(float)
     share[enclosure.open] = outcome.x
     x = base
     x[columns] = (1 - share) * low + share * high
-    if broken_rows(program, x, np.full(len(x), high - low), APPROXIMATE).any():
+    units = np.ones(len(x)) if is_whole else Scaled(program).units.clip(max=high - low)
+    excess = outcome.objective - outcome.bound
+    if not is_whole:
+        # Cuts round at the size of the bounds, which may dwarf the values between them.
+        rounding = np.spacing(max(abs(low), abs(high))) * abs(program.cost[columns]).sum()
+        if excess + rounding > abs(program.cost) @ (ACCURACY * abs(x) + VERTEX.value * units):
+            return None
+        excess = 0.0
+    if broken_rows(program, x, units, VERTEX).any():
         return None
     objective = program.objective(x)
-    return outcome._replace(
-        x=x, objective=objective, bound=objective - (outcome.objective - outcome.bound)
-    )
+    return outcome._replace(x=x, objective=objective, bound=objective - excess)
 
 
 def _is_suitable(program: Program, columns: Ints) -> bool:
@@ -82,11 +90,7 @@ def _solve(program: OrderedProgram, integer: bool, request: Request) -> Outcome:
         relaxation = relax(program, request.seconds_left)
     if not integer:
         x = relaxation.mix()
-        objective = program.objective(x)
-        is_optimal = objective - relaxation.bound <= 1000 * program.tolerance()
-        return Outcome(
-            x, objective, objective if is_optimal else relaxation.bound, relaxation.prices
-        )
+        return Outcome(x, program.objective(x), relaxation.bound, relaxation.prices)
     outcome = search(program, request, relaxation=relaxation)
     was_fractional = outcome.objective > relaxation.bound + 1000 * program.tolerance()
     return outcome._replace(duals=relaxation.prices, integer=bool(was_fractional))
