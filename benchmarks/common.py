@@ -50,13 +50,13 @@ def uniform(rows, columns, seed=0):
     return X, noisy_sum(X, rng)
 
 
-def timed(call, repeats=5, budget=3.0):
-    """The best wall time of a few calls, and the result. Slow calls are repeated less."""
+def timed(call, repeats=5, budget=3.0, clock=time.perf_counter):
+    """The best time of a few calls, and the result. Slow calls are repeated less."""
     times = []
     while len(times) < repeats and sum(times) < budget:
-        start = time.perf_counter()
+        start = clock()
         result = call()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times), result
 
 

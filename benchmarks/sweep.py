@@ -1,54 +1,90 @@
-"""Milliseconds for each feature on each shape of table: `sweep.py ROWS [FEATURE ...]`."""
+"""Milliseconds of CPU time for each feature on each shape of table, to find what is slow.
 
-import sys
+python benchmarks/sweep.py                       every feature at three sizes
+python benchmarks/sweep.py ROWS [FEATURE ...]    some features on every shape
+"""
+
+import argparse
+import signal
+import time
 import warnings
-from functools import partial
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from functools import cache, lru_cache
 
-import numpy as np
-import pandas as pd
-from common import header, into_classes, row, timed
+from common import header, row, timed
+from features import FEATURES, Case
 from shapes import SHAPES
 
 import monoopt as mo
 
+BASIC = list(FEATURES)[: list(FEATURES).index("rules") + 1]
+OVERVIEW = [
+    ("uniform x 4", 10),
+    ("uniform x 4", 1_000),
+    ("correlated x 30", 1_000),
+    ("uniform x 4", 100_000),
+    ("five values x 8", 100_000),
+]
 
-def classes(function, count=5, **fixed):
-    return lambda X, z, options: partial(function, X, into_classes(z, count), **fixed, **options)
-
-
-def values(function, **fixed):
-    return lambda X, z, options: partial(function, X, z, **fixed, **options)
-
-
-def on_frames(feature):
-    return lambda X, z, options: feature(pd.DataFrame(X), pd.Series(z), options)
-
-
-def fit_and_predict(estimator):
-    def run(X, y, sample_weight=None, **options):
-        return estimator(**options).fit(X, y, sample_weight).predict(X)
-
-    return classes(run)
+latest_case = lru_cache(maxsize=1)(Case)
 
 
-FEATURES = {
-    "relabel": classes(mo.relabel),
-    "on a DataFrame": on_frames(classes(mo.relabel)),
-    "100 classes": classes(mo.relabel, 100),
-    "zero-one": classes(mo.relabel, loss="zero_one"),
-    "regression": values(mo.isotonic_regression),
-    "median": values(mo.isotonic_regression, loss="absolute"),
-    "probabilities": classes(mo.class_probabilities),
-    "audit": classes(lambda *data, **options: mo.audit(*data, **options).to_frame()),
-    "rules": fit_and_predict(mo.MonotoneRuleClassifier),
-}
+@cache
+def compile_kernels(feature):
+    FEATURES[feature](Case("uniform x 4", 200))()
+
+
+def milliseconds(feature, shape, rows, cap):
+    """Time one cell. The system ends this process if the set-up or the call passes the cap."""
+    warnings.simplefilter("ignore")
+    compile_kernels(feature)
+    try:
+        signal.setitimer(signal.ITIMER_PROF, cap)
+        call = FEATURES[feature](latest_case(shape, rows))
+        signal.setitimer(signal.ITIMER_PROF, cap)
+        return 1000 * timed(call, repeats=3, budget=0.1, clock=time.process_time)[0]
+    except mo.MonooptError as error:
+        return type(error).__name__
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+class Stopwatch:
+    """Times cells in another process, since compiled code cannot be stopped from within."""
+
+    def __init__(self, cap):
+        self.cap, self.worker = cap, ProcessPoolExecutor(1)
+
+    def __call__(self, feature, shape, rows):
+        try:
+            return self.worker.submit(milliseconds, feature, shape, rows, self.cap).result()
+        except BrokenProcessPool:
+            self.worker = ProcessPoolExecutor(1)
+            return f"over {1000 * self.cap:,g}"
+
+
+def overview(stopwatch):
+    features = [feature for feature in FEATURES if feature not in BASIC[1:-1]]
+    columns = [[stopwatch(feature, *table) for feature in features] for table in OVERVIEW]
+    header("ms", *(f"{rows:,} rows, {shape}" for shape, rows in OVERVIEW))
+    for cells in zip(features, *columns, strict=True):
+        row(*cells)
+
+
+def by_shape(stopwatch, rows, features, shapes):
+    header(f"{rows:,} rows, ms", *features)
+    for shape in shapes:
+        row(shape, *(stopwatch(feature, shape, rows) for feature in features))
+
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore")
-    rows, names = int(sys.argv[1]), sys.argv[2:] or list(FEATURES)
-    for name in names:  # compile first
-        FEATURES[name](*SHAPES["uniform x 4"](200, np.random.default_rng(0)))()
-    header(f"{rows:,} rows, ms", *names)
-    for shape, make in SHAPES.items():
-        table = make(rows, np.random.default_rng(0))
-        row(shape, *(1000 * timed(FEATURES[name](*table), budget=0.5)[0] for name in names))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", type=int, nargs="?")
+    parser.add_argument("features", nargs="*", default=BASIC, help=", ".join(FEATURES))
+    parser.add_argument("--shapes", nargs="+", default=list(SHAPES), choices=SHAPES)
+    parser.add_argument("--cap", type=float, default=20, help="seconds for one cell")
+    given = parser.parse_args()
+    if given.rows is None:
+        overview(Stopwatch(given.cap))
+    else:
+        by_shape(Stopwatch(given.cap), given.rows, given.features, given.shapes)
