@@ -20,7 +20,15 @@ from monoopt.solvers import Formulation, Solution, choose_solver, solve
 
 MOST_ATTEMPTS = 20
 # On a program this small, these take HiGHS longer than the search that they are meant to shorten.
-HIGHS_OPTIONS = {"mip_heuristic_run_feasibility_jump": False, "mip_allow_restart": False}
+HIGHS_OPTIONS = {
+    "mip_heuristic_run_feasibility_jump": False,
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_rens": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+    "mip_allow_restart": False,
+    "mip_pscost_minreliable": 0,  # no strong branching
+    "threads": 1,
+}
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -15,7 +15,7 @@ LEAST_COST = 1e-4  # so that no needless move is free, even from outside the tra
 
 
 class Moves(NamedTuple):
-    """A column's new ``values``, their ``costs``, and what the ramps ``add`` to every score.
+    """A column's new ``values``, rising, their ``costs``, and what the ramps ``add`` to a score.
 
     ``passes[r]`` says which of them pass the test that rule r has on this column.
     """
@@ -52,6 +52,7 @@ def useful_moves(rules: RuleSet, position: int, cell: Cells, sign: int) -> Moves
     for number, rule in tested.items():
         gains.append(rule.vote * (passes[number].astype(int) - rule.passes(position, cell)))
     kept = _unmatched(sign * np.transpose(gains))
+    kept.sort(key=lambda line: new.values[line])
     passes = {number: passed[kept] for number, passed in passes.items()}
     return Moves(new.values[kept], costs[by_cost][kept], added[kept], passes)
 

@@ -43,6 +43,7 @@ def least_change(question: Question) -> tuple[pyo.ConcreteModel, dict[int, Moves
 
     min   sum of cost[j, v] move[j, v]
     s.t.  each column j moves to at most one value v
+          reach[j, v] says whether it moves to v or to a larger value
           holds[r] says whether the moved row passes all the tests of rule r
           score[k] = its present value + what the ramps and the rules gain
           the scores meet the goal
@@ -68,7 +69,9 @@ def least_change(question: Question) -> tuple[pyo.ConcreteModel, dict[int, Moves
     one_value = {key[j]: model.changed[key[j]] <= 1 for j in moves if len(chosen[j]) > 1}
     model.one_value = pyo.Constraint(model.COLUMNS, rule=one_value)
 
-    tests = _open_tests(question, moves, chosen)
+    _add_reach(model, {key[j]: values[j] for j in moves})
+    reached = {j: [model.reach[key[j], v] for v in values[j]] for j in moves}
+    tests = _open_tests(question, moves, reached)
     _add_rules(model, question, tests)
     _add_scores(model, question, moves, chosen)
     _add_goal(model, question, moves)
@@ -80,8 +83,20 @@ def _dot(coefficients: Array, variables: list[Any], constant: float = 0) -> Any:
     return kit.weighted_sum(coefficients[kept], [variables[k] for k in kept], constant)
 
 
+def _add_reach(model: Any, values: dict[Hashable, list[Hashable]]) -> None:
+    """A test of a bound is then one variable, and a branch on it halves a column's values."""
+    model.reach = pyo.Var(model.MOVES, within=pyo.Binary)
+    sums = {}
+    for j, rising in values.items():
+        beyond = 0
+        for v in reversed(rising):
+            sums[j, v] = model.reach[j, v] == model.move[j, v] + beyond
+            beyond = model.reach[j, v]
+    model.reached = pyo.Constraint(model.MOVES, rule=sums)
+
+
 def _open_tests(
-    question: Question, moves: dict[int, Moves], chosen: dict[int, list[Any]]
+    question: Question, moves: dict[int, Moves], reached: dict[int, list[Any]]
 ) -> dict[int, dict[Hashable, Any]]:
     """For each rule that the moves can switch, by column, 1 if the moved row passes and else 0."""
     rules, cells = question.rules, question.cells
@@ -91,7 +106,8 @@ def _open_tests(
         for j in rule.columns:
             now = int(rule.passes(j, cells[j])[0])
             if j in moves and (switch := moves[j].passes[r] - now).any():
-                passes[key_of(rules.schema.columns[j])] = _dot(switch, chosen[j], now)
+                steps = np.diff(switch, prepend=0)
+                passes[key_of(rules.schema.columns[j])] = _dot(steps, reached[j], now)
             elif not now:
                 break
         else:
