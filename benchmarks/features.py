@@ -165,7 +165,9 @@ FEATURES = {
     "MDT": fit_and_predict(mo.baselines.MDTClassifier),
     "network": fit_and_predict(mo.baselines.MonotoneNetworkClassifier),
     "UTADIS": fit_and_predict(mo.UTADISClassifier),
-    "predict_interval": lambda case: partial(case.fit(mo.UTADISClassifier).predict_interval, case.X),
+    "predict_interval": lambda case: partial(
+        case.fit(mo.UTADISClassifier).predict_interval, case.X
+    ),
     "Choquet": fit_and_predict(mo.ChoquetClassifier),
     "Sugeno": fit_and_predict(mo.SugenoClassifier),
 }

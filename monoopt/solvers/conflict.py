@@ -26,7 +26,7 @@ from monoopt.solvers.steps import solve_program
 
 PATIENCE = 3  # seconds that printing the error may spend on the search
 MOST_NAMES = 8
-LARGEST_LISTED_ORDER = 5_000  # variables; past this, an implicit order is not listed whole
+LARGEST_LISTED_ORDER = 1_000  # variables; past this, an implicit order is not listed whole
 MOST_COMPARED = 300  # variables; past this too, it counts as one constraint
 
 Solve = Callable[[Ints, Request], object]  # solves for these rows alone, or raises InfeasibleError
