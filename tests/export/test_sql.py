@@ -130,6 +130,29 @@ def test_nan_and_blank_text_are_missing():
     assert scored("sqlite", model, pd.DataFrame({"x": ["", "2"]}))["predicted"].tolist() == expected
 
 
+@pytest.mark.parametrize("dialect", ["standard", "sqlite"])
+@pytest.mark.parametrize("unknown", ["auto", "worst"])
+@pytest.mark.parametrize("special", [[], [0], ["n/a"]])
+def test_other_text_among_numbers_gets_no_result(dialect, unknown, special):
+    model = mo.MonotoneRuleRegressor(directions=[mo.column(1, special=special)], unknown=unknown)
+    model.fit({"x": [0, 1, 2, None] * 20}, [0, 1, 2, 7] * 20)
+    X = pd.DataFrame({"x": ["?", "-", "1,200", "2 years", "1.2.3", "2", " 1.0", "2e0", 2**60 + 1]})
+    found = scored("sqlite", model, X, dialect=dialect)
+    assert found[:5].isna().all(axis=None)
+    assert_same(found[5:], model, {"x": [2, 1, 2, 2**60 + 1]})
+
+
+def test_other_text_is_no_date_and_no_numbered_category():
+    days = pd.date_range("2020-01-01", periods=4).repeat(20)
+    for values, direction, cells in [
+        (days, 1, ["02/01/2020", "2020-01-02"]),
+        (pd.Categorical(days.day - 1), 0, ["?", "1"]),
+    ]:
+        model = mo.MonotoneRuleRegressor(directions=direction).fit({"x": values}, days.day)
+        found = scored("sqlite", model, pd.DataFrame({"x": cells}), dialect="sqlite")
+        assert found["predicted"].isna().tolist() == [True, False]
+
+
 def test_every_float_is_read_back_exactly(engine):
     rng = np.random.default_rng(0)
     numbers = np.append(rng.lognormal(0, 5, 2000), rng.integers(1, 10**7, 4000) / 10**6).tolist()

@@ -39,9 +39,11 @@ class Input:
         self._cell_of_state = {name: self._state_cell(place) for place, name in enumerate(names)}
         new = [] if column.categories is None else ["new"]
         self._has_state = len(names + new) > 1
-        self._refused = [] if stand_in else new + unseen * strict
+        self._refused: list[str] = []
         if stand_in:
             self._cell_of_state |= dict.fromkeys(new + unseen, stand_in)
+        else:
+            self._refused = new + unseen if strict else new
 
     def _state_cell(self, place: int) -> Cells:
         dated = {"date": "M8[s]", "duration": "m8[s]"} if self.column.categories is None else {}
@@ -68,11 +70,26 @@ class Input:
         """The test for a cell that Python would refuse, if there can be any."""
         return self._in_states(self._refused) if self._refused else None
 
+    def unreadable(self) -> str | None:
+        """The test for a cell that should hold a number or a date, but holds other text.
+
+        Other databases stop at such a cell, but SQLite would score it as 0 or as missing.
+        """
+        if self.column.categories is not None:  # there it is a new category
+            return None
+        codes = [self._is_among([code]) for code in self.column.special]
+        readable = " OR ".join([self._is_missing(), *codes, self._is_well_formed()])
+        return f"({readable}) IS NOT TRUE"
+
     def test(self, condition: Condition) -> str:
         """True where the condition holds, and false or NULL elsewhere."""
         states = [name for name, cell in self._cell_of_state.items() if condition.holds(cell)[0]]
-        tests = self._tests_of_value(condition) + [self._in_states(states)] * bool(states)
-        return f"({' OR '.join(tests)})" if len(tests) > 1 else "".join(tests) or "FALSE"
+        tests = self._tests_of_value(condition)
+        if states:
+            tests.append(self._in_states(states))
+        if len(tests) > 1:
+            return f"({' OR '.join(tests)})"
+        return tests[0] if tests else "FALSE"
 
     def ramp(self, ramp: Ramp) -> str:
         """How far up the ramp the cell is, from 0 to 1."""
@@ -122,7 +139,21 @@ class Input:
             return "FALSE"
         if self._kind == "text" or all(isinstance(value, str) for value in values):
             return f"{self._as_text()} IN ({', '.join(map(string, values))})"
-        return f"{self._typed()} IN ({self._listed(values)})"
+        return f"({self._typed()} IN ({self._listed(values)}) AND {self._is_well_formed()})"
+
+    def _is_well_formed(self) -> str:
+        """Whether `_typed` reads the whole cell. SQLite casts '1,200' to 1, and '?' to 0."""
+        if self._kind != "number":
+            return f"{self._typed()} IS NOT NULL"
+        cell = self._unless_worded()
+        # An integer past 2 ** 53 differs from its float. CASE keeps infinity from the second cast.
+        is_float = f"{cell} = CAST({cell} AS DOUBLE PRECISION)"
+        return f"CASE WHEN {is_float} THEN TRUE ELSE {cell} = CAST({cell} AS BIGINT) END"
+
+    def _unless_worded(self) -> str:
+        """The cell, or NULL for a code such as 'n/a', which cannot be cast to a number."""
+        words = [code for code in self.column.special if isinstance(code, str)]
+        return f"CASE WHEN NOT {self._is_among(words)} THEN {self._raw} END" if words else self._raw
 
     def _as_text(self) -> str:
         return f"CAST({self._raw} AS VARCHAR)"
@@ -133,9 +164,8 @@ class Input:
         if kind == "text":
             return self._as_text()
         if kind == "number":
-            if words := [code for code in self.column.special if isinstance(code, str)]:
-                raw = f"CASE WHEN NOT {self._is_among(words)} THEN {raw} END"
-            return f"CAST({raw} AS {'BIGINT' if self._outgrows_floats() else 'DOUBLE PRECISION'})"
+            sql_type = "BIGINT" if self._outgrows_floats() else "DOUBLE PRECISION"
+            return f"CAST({self._unless_worded()} AS {sql_type})"
         if self.dialect != "sqlite":
             return f"CAST(EXTRACT(EPOCH FROM {raw}) AS DOUBLE PRECISION)"
         if kind == "duration":

@@ -32,14 +32,8 @@ class Scoring(NamedTuple):
 def select(scoring: Scoring, table: Sequence[str], keep: Sequence[Hashable], dialect: str) -> str:
     """The statement that scores the ``table``, whose name is given in its parts."""
     rules = scoring.rules
-    if dialect not in DIALECTS:
-        cause = f" must be one of {first_few(DIALECTS)}, not {dialect!r}."
-        raise InputError(Parameter("dialect"), cause)
-    if not table or not all(isinstance(part, str) and part for part in table):
-        raise InputError(Parameter("table"), " must be a name, or a schema and a name.")
-    if len(rules.intercepts) >= MOST_CLASSES:
-        raise LimitError(f"SQL is written for at most {MOST_CLASSES} classes.")
     used = {j: column for j, column in enumerate(rules.schema.columns) if column.used}
+    _check_request(rules, table, dialect)
     _refuse_alike([column.name for column in used.values()])
     prefix = "_"  # of the statement's own names, where they stand beside the user's
     while any(str(column.name).startswith(prefix) for column in used.values()):
@@ -49,27 +43,23 @@ def select(scoring: Scoring, table: Sequence[str], keep: Sequence[Hashable], dia
         for j, column in used.items()
     }
     kept = [identifier(f"{prefix}kept {place}") for place in range(len(keep))]
+    readable = identifier(f"{prefix}readable")
     scores = [f"score_{k}" for k in range(1, len(rules.intercepts) + 1)]
+    several = len(scores) > 1
 
-    fields = [f"t.{identifier(name)} AS {alias}" for name, alias in zip(keep, kept, strict=True)]
-    fields += [field for column in inputs.values() for field in column.fields()]
-    query = _query(fields or ["1"], f"{'.'.join(map(identifier, table))} AS t")
-    query = _around(query, "cells", kept + _sums(rules, inputs))
-    query = _around(query, "sums", kept + _scores(rules), once=len(scores) > 1)
-    reached = [f"at_least_{k}" for k in range(1, len(scores) + 1)]
+    cells = [f"t.{identifier(name)} AS {alias}" for name, alias in zip(keep, kept, strict=True)]
+    cells += [field for column in inputs.values() for field in column.fields()]
+    cells.append(f"{_unless([column.unreadable() for column in inputs.values()])} AS {readable}")
+    known = _unless([f"{readable} = 0", *(column.refusal() for column in inputs.values())])
+
+    query = _query(cells, f"{'.'.join(map(identifier, table))} AS t")
+    query = _around(query, "cells", [*kept, f"{known} AS known", *_sums(rules, inputs)])
+    query = _around(query, "sums", [*kept, "known", *_scores(rules)], once=several)
     if rules.link == "logit":
-        carried = [*kept, "known", *scores]
-        query = _around(query, "scores", carried + _probabilities(scores), once=len(scores) > 1)
+        fields = [*kept, "known", *scores, *_probabilities(scores)]
+        query = _around(query, "scores", fields, once=several)
 
-    outputs = {"predicted": _prediction(scoring, scores)}
-    if rules.classes is None:
-        outputs["score"] = scores[0]
-    else:
-        classes = rules.classes.values
-        if rules.link == "logit":
-            for label, more, less in zip(classes, ["1", *reached], [*reached, "0"], strict=True):
-                outputs[f"probability_{label}"] = f"{more} - {less}"
-        outputs |= {f"score_at_least_{k}": s for k, s in zip(classes[1:], scores, strict=True)}
+    outputs = _outputs(scoring, scores)
     if taken := [name for name in keep if str(name).casefold() in map(str.casefold, outputs)]:
         cause = f" names {first_few(taken)}, but the statement makes a column of that name itself."
         raise InputError(Parameter("keep"), cause)
@@ -77,6 +67,37 @@ def select(scoring: Scoring, table: Sequence[str], keep: Sequence[Hashable], dia
     for name, value in outputs.items():
         fields.append(f"CASE WHEN known = 1 THEN {value} END AS {identifier(name)}")
     return "\n".join(_around(query, "scored", fields))
+
+
+def _check_request(rules: RuleSet, table: Sequence[str], dialect: str) -> None:
+    if dialect not in DIALECTS:
+        cause = f" must be one of {first_few(DIALECTS)}, not {dialect!r}."
+        raise InputError(Parameter("dialect"), cause)
+    if not table or not all(isinstance(part, str) and part for part in table):
+        raise InputError(Parameter("table"), " must be a name, or a schema and a name.")
+    if len(rules.intercepts) >= MOST_CLASSES:
+        raise LimitError(f"SQL is written for at most {MOST_CLASSES} classes.")
+
+
+def _unless(faults: list[str | None]) -> str:
+    """0 if any of these tests holds, and else 1."""
+    cases = " ".join(f"WHEN {fault} THEN 0" for fault in faults if fault)
+    return f"CASE {cases} ELSE 1 END" if cases else "1"
+
+
+def _outputs(scoring: Scoring, scores: list[str]) -> dict[str, str]:
+    """The statement's columns, by name."""
+    outputs = {"predicted": _prediction(scoring, scores)}
+    if scoring.rules.classes is None:
+        return outputs | {"score": scores[0]}
+    classes = scoring.rules.classes.values
+    if scoring.rules.link == "logit":
+        at_least = ["1", *(f"at_least_{k}" for k in range(1, len(classes))), "0"]
+        for k, label in enumerate(classes):
+            outputs[f"probability_{label}"] = f"{at_least[k]} - {at_least[k + 1]}"
+    for label, score in zip(classes[1:], scores, strict=True):
+        outputs[f"score_at_least_{label}"] = score
+    return outputs
 
 
 def _refuse_alike(names: list[Hashable]) -> None:
@@ -102,15 +123,12 @@ def _around(
     return [*_query(fields, "("), *(INDENT + line for line in inner), f") AS {alias}"]
 
 
-def _sums(rules: RuleSet, inputs: dict[int, Input]) -> list[str | list[str]]:
+def _sums(rules: RuleSet, inputs: dict[int, Input]) -> list[list[str]]:
     """The shared parts and those of each score, added in the same order as in Python."""
     terms: dict[int | None, list[str]] = {k or None: [] for k in range(len(rules.intercepts) + 1)}
     for part in rules.parts:
         terms[part.threshold].append(_term(part, inputs))
-    refusals = " OR ".join(filter(None, (column.refusal() for column in inputs.values())))
-    known = f"CASE WHEN {refusals} THEN 0 ELSE 1 END" if refusals else "1"
-    names = {k: f"own_{k}" if k else "shared" for k in terms}
-    return [f"{known} AS known", *(_sum(terms[k], names[k]) for k in terms)]
+    return [_sum(terms[k], f"own_{k}" if k else "shared") for k in terms]
 
 
 def _term(part: Rule | Ramp, inputs: dict[int, Input]) -> str:
@@ -131,7 +149,7 @@ def _sum(terms: list[str], name: str) -> list[str]:
 
 def _scores(rules: RuleSet) -> list[str]:
     numbered = enumerate(rules.intercepts, start=1)
-    return ["known", *(f"own_{k} + shared + {double(base)} AS score_{k}" for k, base in numbered)]
+    return [f"own_{k} + shared + {double(base)} AS score_{k}" for k, base in numbered]
 
 
 def _probabilities(scores: list[str]) -> list[str]:
