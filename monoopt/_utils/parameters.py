@@ -10,9 +10,10 @@ from monoopt.errors import InputError, Parameter
 def between(name: str, value: Any, low: float, high: float) -> float:
     """A parameter as a float, refused unless it lies strictly between two numbers."""
     if not isinstance(value, Real) or not low < float(value) < high:
-        raise InputError(
-            Parameter(name), f" must be a number above {low} and below {high}, not {value!r}."
-        )
+        wanted = f"a number above {low} and below {high}"
+        if high == inf:
+            wanted = "a finite number" if low == -inf else f"a finite number above {low}"
+        raise InputError(Parameter(name), f" must be {wanted}, not {value!r}.")
     return float(value)
 
 

@@ -11,11 +11,11 @@ from monoopt._utils.arrays import Floats, Ints
 from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import between, whole_number
 from monoopt.auditing.moves import Paths, as_frame_or_array, with_cells_from
-from monoopt.auditing.outputs import Outputs
+from monoopt.auditing.outputs import Outputs, final_estimator, is_behind_steps
 from monoopt.data import Cells, Column, ColumnSpec, Directions, Schema
 from monoopt.data.declarations import read_directions
 from monoopt.data.vectors import is_pandas, read_vector, split_columns
-from monoopt.errors import InputError, first_few
+from monoopt.errors import InputError, Parameter, first_few
 from monoopt.results import Report
 
 if TYPE_CHECKING:
@@ -114,7 +114,8 @@ def check_monotone(
         The rows to start from. They also supply the values to move to.
     directions : dict, list or int, optional
         As elsewhere, but a dict may leave out the columns that have no constraint. By default they
-        are the model's own if it is one of monoopt's, and otherwise y rises with every column.
+        are the model's own if it is one of monoopt's, even within a search or a pipeline.
+        Otherwise y rises with every column.
     classes
     steps : int, default 32
         The most steps that a row takes along one column.
@@ -218,15 +219,26 @@ def _constrained_columns(
     """Each constrained column of X with its position. The others may hold anything at all."""
     given, raw = split_columns(X)
     names = given or list(range(len(raw)))
-    schema = getattr(getattr(model, "best_estimator_", model), "schema_", None)
-    if directions is None and isinstance(schema, Schema):
-        keys = schema.names if schema.named and given else names
-        declared = zip(keys, map(_declared, schema.columns), strict=False)
-        directions = {name: spec for name, spec in declared if name in names}
+    if directions is None:
+        directions = _own_directions(model, names, named=given is not None)
     for position, spec in enumerate(read_directions(directions, names, others=[0] * len(names))):
         if spec.direction != 0:
             alone, cells = Schema.infer({names[position]: raw[position]}, [spec])
             yield position, alone.columns[0], cells[0]
+
+
+def _own_directions(model: Any, names: list[Hashable], named: bool) -> Any:
+    """The directions of one of monoopt's models, for the columns of X; None for any other model."""
+    schema = getattr(final_estimator(model), "schema_", None)
+    if not isinstance(schema, Schema):
+        return None
+    by_name = schema.named and named
+    keys = schema.names if by_name else names
+    if is_behind_steps(model) and not (by_name and set(keys) <= set(names)):
+        cause = "The pipeline does not hand the columns of X to its model by name, so give "
+        raise InputError(cause, Parameter("directions"), ".")
+    declared = zip(keys, map(_declared, schema.columns), strict=False)
+    return {name: spec for name, spec in declared if name in names}
 
 
 def _declared(column: Column) -> ColumnSpec:

@@ -13,9 +13,12 @@ from monoopt.data.vectors import as_array, is_pandas
 
 def as_frame_or_array(X: Any) -> Any:
     """A table whose rows can be taken by position."""
-    if isinstance(X, Mapping):
-        import pandas as pd
+    import pandas as pd
 
+    from monoopt.data.rows import as_table
+
+    X = as_table(X)
+    if isinstance(X, Mapping):
         return pd.DataFrame(X)
     return X if is_pandas(X) or is_foreign(X) else as_array(X, "X")
 

@@ -1,6 +1,7 @@
 """Any fitted model or function as the numbers that must not fall."""
 
 from collections.abc import Callable
+from inspect import ismethod
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ class Outputs:
 
     def __init__(self, model: Any, classes: Any) -> None:
         self._predict = _method_of(model)
-        self._owner = final_estimator(getattr(self._predict, "__self__", model))
+        self._owner = final_estimator(model)
         self._classes = None if classes is None else ordered_list(classes, "classes")
         if classes is None and hasattr(self._owner, "ordered_classes_"):
             self._classes = tuple(map(plain, self._owner.ordered_classes_))
@@ -39,6 +40,8 @@ class Outputs:
             self.precision = float(np.finfo(values.dtype).eps)
         if values.ndim == 1 or values.shape[1] == 1:
             self.names, outputs = ["prediction"], self._numbers(answer)[:, None]
+        elif values.dtype.kind in "SU" or any(isinstance(value, str) for value in values[0]):
+            raise InputError("The model gave several outputs for a row, so they must be numbers.")
         elif self._are_probabilities(values):
             outputs = self._at_least(values.astype(float))
         else:
@@ -90,12 +93,24 @@ class Outputs:
 
 
 def final_estimator(model: Any) -> Any:
-    """The estimator that gives the answers of a pipeline or a search."""
+    """The estimator that gives the answers of a pipeline, a search or a bound method."""
+    return _layers(model)[-1]
+
+
+def is_behind_steps(model: Any) -> bool:
+    """Whether X is transformed before it reaches the final estimator."""
+    return any(len(getattr(layer, "steps", ())) > 1 for layer in _layers(model)[:-1])
+
+
+def _layers(model: Any) -> list[Any]:
+    """The model and those that it wraps, from the outside in."""
+    if ismethod(model):
+        return [model, *_layers(model.__self__)]
     if hasattr(model, "best_estimator_"):
-        return final_estimator(model.best_estimator_)
+        return [model, *_layers(model.best_estimator_)]
     if type(model).__name__ == "Pipeline":
-        return final_estimator(model[-1])
-    return model
+        return [model, *_layers(model[-1])]
+    return [model]
 
 
 def _method_of(model: Any) -> Callable[[Any], Any]:

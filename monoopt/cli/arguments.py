@@ -115,6 +115,7 @@ def _directions(commands: Any) -> None:
     example, usage = "loans.csv --target rating", "FILE --target COL [options]"
     parser = _command(commands, "directions", summary, example, usage=usage)
     options.add_problem(parser, with_directions=False)
+    options.add_id(parser)
 
 
 def _fit(commands: Any) -> None:

@@ -46,6 +46,8 @@ class Roles:
         self.attributes = self._named(arguments)
         if all_by_default and not arguments.free:
             every = {place: "free" for place, name in enumerate(sheet.names) if name}
+            if arguments.id:
+                every.pop(sheet.place(arguments.id), None)
             self.attributes = self._without_target_and_weight(every) | self.attributes
         elif not self.attributes:
             declared = sheet.declared.directions.items()

@@ -28,9 +28,12 @@ class Goal(NamedTuple):
     sign: int
     ways: Ways
     height: float  # the outcome itself, or the place of its class
+    one_of_two: bool = False  # whether just one of two classes will do
 
     @property
     def text(self) -> str:
+        if self.one_of_two:
+            return f"{self.target} = {self.outcome}"
         return f"{self.target} {'at least' if self.sign > 0 else 'at most'} {self.outcome}"
 
     def is_met_by(self, height: float) -> bool:

@@ -14,11 +14,13 @@ def given_values(table: Any, schema: Schema) -> tuple[dict[Hashable, Any], list[
     """A table's first row as a dict, and the key that each of the schema's columns has in it."""
     names, columns = split_columns(table)
     keys = names or schema.names
-    values = (next(iter(column)) for column in columns)
-    values = (
-        value.as_py() if hasattr(value, "as_py") else plain(value) for value in values
-    )  # Arrow
-    return dict(zip(keys, values, strict=True)), schema.names if schema.named else keys
+    row = {key: _first_value(column) for key, column in zip(keys, columns, strict=True)}
+    return row, schema.names if schema.named else keys
+
+
+def _first_value(column: Any) -> Any:
+    value = next(iter(column))
+    return value.as_py() if hasattr(value, "as_py") else plain(value)  # Arrow wraps its values
 
 
 def own_value(column: Column, cell: Cells) -> Any:

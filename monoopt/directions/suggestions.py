@@ -73,7 +73,7 @@ def suggest_directions(
     table = QuantileTable.of(sample, sample.labels, min(affordable, MOST_ROWS))
     if table.spare_rows - len(table.positions) < FEWEST_SPARE_ROWS:
         raise InputError(
-            f"{len(table.y):,} rows are too few to tell the effects of these columns apart. "
+            f"There are too few rows ({len(table.y):,}) to tell these columns' effects apart. "
             "Use more rows or fewer columns."
         )
     for line, position in zip(table.quantiles, table.positions, strict=True):

@@ -30,11 +30,11 @@ from monoopt.data import (
     read_classes,
     read_values,
 )
+from monoopt.data.rows import as_table
 from monoopt.data.vectors import as_array, is_pandas
 from monoopt.directions import warn_if_contradicted
 from monoopt.errors import Advice, InputError, Parameter
 from monoopt.estimators.class_order import holds_codes, in_declared_order, refuse_scrambled
-from monoopt.estimators.rows import as_table
 from monoopt.persistence.pickling import Pickled
 
 AnySample = TypeVar("AnySample", bound=Sample)

@@ -189,7 +189,7 @@ class RuleModel(MonotoneEstimator):
         replaces = self.unknown not in ("auto", "error")
         cells = stand_ins(self.schema_, self.unknown, self._height) if replaces else {}
         scoring = sql.Scoring(self.rules_, self._cutoff(), cells, self.unknown == "error")
-        return sql.select(scoring, _listed(table), _listed(keep), dialect)
+        return sql.select(scoring, _listed(table), list(dict.fromkeys(_listed(keep))), dialect)
 
     def _cutoff(self) -> float | None:
         """The score from which a threshold counts as reached; None for a vote or a number."""
@@ -277,10 +277,13 @@ class RuleClassifier(RuleModel, OrdinalClassifier):
             ways = goals.by_vote(scores, place, sign)
         else:
             ways = goals.by_count(scores, cutoff, place, sign)
-        return goals.Goal(self.rules_.target, outcome, sign, ways, place)
+        one_of_two = scores == 1 and place == (1 if sign > 0 else 0)
+        return goals.Goal(self.rules_.target, outcome, sign, ways, place, one_of_two)
 
 
 def _listed(names: Any) -> list[Any]:
+    if names is None:
+        return []
     return list(names) if pd.api.types.is_list_like(names) else [names]
 
 

@@ -232,7 +232,7 @@ class SugenoClassifier(RuleClassifier):
     --------
     >>> marks = {"maths": [1, 1, 9, 9], "art": [1, 9, 1, 9]}
     >>> print(SugenoClassifier().fit(marks, [0, 0, 0, 1]).rules_)
-    if maths >= 5 and art >= 5 then y is at least 1  [weight 1, support 1, confidence 100%]
+    if maths >= 5 and art >= 5 then y is 1  [weight 1, support 1, confidence 100%]
     """
 
     def __init__(

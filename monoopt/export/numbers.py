@@ -13,6 +13,7 @@ def short(number: float, scale: float | None = None, sign: bool = False) -> str:
     >>> short(0.47712), short(12345.6), short(0.0312, scale=2.5, sign=True)
     ('0.477', '12,346', '+0.03')
     """
+    alone = scale is None  # numbers that share a scale keep their zeros, so that they line up
     scale = abs(number if scale is None else scale)
     plus = "+" if sign else ""
     if number == 0:
@@ -21,7 +22,7 @@ def short(number: float, scale: float | None = None, sign: bool = False) -> str:
         return f"{number:{plus}.{DIGITS}g}"
     decimals = max(0, DIGITS - 1 - math.floor(math.log10(scale)))
     text = f"{number:{plus},.{decimals}f}"
-    return text.rstrip("0").rstrip(".") if decimals and scale == abs(number) else text
+    return text.rstrip("0").rstrip(".") if decimals and alone else text
 
 
 def factor(logarithm: float) -> str:

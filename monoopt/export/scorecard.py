@@ -8,7 +8,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Floats
 from monoopt.data import Cells, Column
-from monoopt.export.text import MOST_NAMED, value_text, values_text
+from monoopt.export.text import MOST_NAMED, is_flag, value_text, values_text
 from monoopt.rules import Condition, Ramp, Rule, RuleSet
 
 MOST_SCORES = 10  # that fit side by side; past this, a rule for one of them stays a sentence
@@ -78,8 +78,7 @@ class _Effect:
         self._rule_set = replace(rules, intercepts=np.zeros_like(rules.intercepts))
 
     def table(self) -> ColumnTable:
-        lines = self._category_lines() if self.column.categories else self._interval_lines()
-        lines += self._state_lines()
+        lines = self._value_lines() + self._state_lines()
         axis = self.column.axis
         if axis is None or len(axis.values) < 2:
             heights = np.array([end for line in lines for end in (line.first, line.last)])
@@ -95,6 +94,14 @@ class _Effect:
     def _sum(self, cells: Cells, rules: list[Rule], ramps: list[Ramp]) -> Floats:
         parts = replace(self._rule_set, rules=tuple(rules), ramps=tuple(ramps))
         return parts.scores([cells] * len(parts.schema.columns))
+
+    def _value_lines(self) -> list[Line]:
+        if self.column.categories:
+            return self._category_lines()
+        if any(map(is_flag, self._bounds())):
+            if_false, if_true = self._at(Cells.filled(np.array([False, True])))
+            return [Line("False", if_false, if_false), Line("True", if_true, if_true)]
+        return self._interval_lines()
 
     def _category_lines(self) -> list[Line]:
         """Categories that add the same share a line; ordered ones only if they are neighbours."""

@@ -61,6 +61,8 @@ def _about_classes(rules: RuleSet, part: Rule | Ramp) -> str:
         return f"as {name_of(column)} {verb} {_ends(part, column)}, {target} is higher"
     if part.threshold is None:
         conclusion = "higher" if part.upward else "lower"
+    elif len(rules.classes) == 2:
+        conclusion = str(rules.classes.values[int(part.upward)])
     elif part.upward:
         conclusion = f"at least {rules.classes.values[part.threshold]}"
     else:
@@ -89,24 +91,38 @@ def condition_text(condition: Condition, column: Column) -> str:
     states += [f"coded {column.special[place]}" for place in condition.special]
     if condition.relation == "in" and not condition.value:
         return f"{name_of(column)} is {' or '.join(states)}"
+    failing = _codes_that_seem_to_pass(condition, column)
+    if condition.relation == "not in" and not condition.value:  # every value passes
+        failing = ["missing"] * (not condition.missing) + [f"coded {code}" for code in failing]
+        return f"{name_of(column)} is {_none_of(failing)}"
     test = " or ".join([_test_of_value(condition, column), *states])
-    if failing := _codes_that_seem_to_pass(condition, column):
+    if failing:
         return f"({test}, but not {' or '.join(map(str, failing))})"
     return f"({test})" if states else test
 
 
+def _none_of(states: list[str]) -> str:
+    if len(states) > 1:
+        return f"neither {' nor '.join(states)}"
+    return f"not {states[0]}" if states else "anything"
+
+
 def _test_of_value(condition: Condition, column: Column) -> str:
     name, relation, value = name_of(column), condition.relation, condition.value
+    if is_flag(value) and relation == (">=" if value else "<="):
+        return f"{name} is {value}"
     if relation in (">=", "<="):
         return f"{name} {relation} {value_text(value, column)}"
     if relation == "between":
         low, high = (value_text(bound, column) for bound in value)
         return f"{name} is {low}" if low == high else f"{low} <= {name} <= {high}"
-    if not value:
-        return f"{name} is not missing"
     if len(value) == 1:
         return f"{name} {'is' if relation == 'in' else 'is not'} {value_text(value[0], column)}"
     return f"{name} {relation} {{{values_text(value, column)}}}"
+
+
+def is_flag(value: Any) -> bool:
+    return isinstance(value, bool | np.bool_)
 
 
 def _codes_that_seem_to_pass(condition: Condition, column: Column) -> list[Any]:

@@ -3,10 +3,11 @@ import pandas as pd
 import pytest
 import tables
 from estimator_contract import DIRECTIONS, houses
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -150,3 +151,24 @@ def test_lightgbm_is_caught_unless_it_is_constrained(name):
         check = mo.check_monotone(model, X, directions=directions, max_rows=200)
         assert check.monotone == (constraints is not None)
         assert check.monotone or check.share.max() > 0.5
+
+
+def test_a_wrapped_model_is_checked_by_its_own_directions():
+    X = pd.DataFrame({"debt": np.arange(60.0)})
+    model = mo.MonotoneRuleClassifier(directions=-1).fit(X, X["debt"] < 30)
+    named = make_pipeline(StandardScaler().set_output(transform="pandas"), clone(model))
+    for wrapped in model.predict_proba, make_pipeline(model), named.fit(X, X["debt"] < 30):
+        assert mo.check_monotone(wrapped, X)
+    unnamed = make_pipeline(StandardScaler(), clone(model)).fit(X, X["debt"] < 30)
+    with pytest.raises(mo.InputError, match="give directions"):
+        mo.check_monotone(unnamed, X)
+    assert mo.check_monotone(unnamed, X, directions=-1)
+
+
+def test_rows_may_be_dicts_and_outputs_must_be_numbers():
+    rows = [{"x": 1}, {"x": 2}]
+    assert not mo.check_monotone(lambda X: -X["x"], rows)
+    with pytest.raises(mo.InputError, match="needs two values"):
+        mo.check_monotone(lambda X: -X["x"], rows[0])
+    with pytest.raises(mo.InputError, match="must be numbers"):
+        mo.check_monotone(lambda X: [["a", "b"]] * len(X), rows)

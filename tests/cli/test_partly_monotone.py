@@ -88,6 +88,8 @@ def test_directions_prints_options_that_the_other_commands_take(run, table):
     run(f"fit {CLASSES} {figures['options']}")
     every = run("directions t.csv --target claim --weights weight --json")["columns"]
     assert [column["column"] for column in every] == ["debt", "age", "region", "default"]
+    but_id = run("directions t.csv --target claim --weights weight --id region --json")["columns"]
+    assert [column["column"] for column in but_id] == ["debt", "age", "default"]
 
 
 def test_the_figures_of_classes_are_scikit_learns(run, table):

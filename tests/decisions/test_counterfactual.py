@@ -75,13 +75,13 @@ def loans():
 
 def test_the_answer_is_in_the_users_words(loans):
     result = loans.counterfactual({"name": "Ann", "pay": 40, "debt": 1.0}, at_least="good")
-    assert str(result) == "For rating at least good, change\n  pay: 40 -> 60"
+    assert str(result) == "For rating = good, change\n  pay: 40 -> 60"
     assert result.row.to_dict() == {"name": "Ann", "pay": 60, "debt": 1.0}
     assert result.changes.loc["pay"].tolist() == pytest.approx([40, 60, 0.2])
     already = loans.counterfactual([90, 1], at_least="good")
-    assert (str(already), already.cost) == ("The row already gets rating at least good.", 0)
+    assert (str(already), already.cost) == ("The row already gets rating = good.", 0)
     never = loans.counterfactual([90, 1], at_most="poor", mutable="debt")
-    assert str(never) == "No change to debt, within the training range, gets rating at most poor."
+    assert str(never) == "No change to debt, within the training range, gets rating = poor."
     assert (never.found, never.row) == (False, None)
 
 

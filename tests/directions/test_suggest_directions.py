@@ -79,7 +79,7 @@ def test_real_tables():
 def test_nothing_to_go_on():
     assert mo.suggest_directions(np.arange(50), np.ones(50))["shape"].tolist() == ["unclear"]
     assert mo.suggest_directions(["a", "b"] * 20, range(40))["shape"].tolist() == ["unordered"]
-    with pytest.raises(mo.InputError, match="5 rows are too few"):
+    with pytest.raises(mo.InputError, match=r"too few rows \(5\)"):
         mo.suggest_directions(np.eye(5), range(5))
 
 

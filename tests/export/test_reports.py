@@ -180,3 +180,12 @@ def test_an_audit_says_which_cells_lie_outside_the_order():
     X = {"debt": [1, 2, -7, None]}
     page = mo.audit(X, [1, 0, 0, 0], directions=[mo.column(1, special=[-7, -8])]).to_html()
     assert "<td>debt missing, debt coded -7</td>" in page
+
+
+def test_an_audit_says_what_must_change_means_for_a_chance_outcome():
+    assert "the rows need not be mistakes" in Parsed(mo.audit([0, 1, 2], [1, 0, 1]).to_html()).text
+
+
+def test_a_trees_page_names_its_target():
+    y = pd.Series([0, 1] * 20, name="default")
+    assert "effect on default" in mo.MonotoneTreeClassifier().fit({"x": y}, y).to_html()

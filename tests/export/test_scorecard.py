@@ -74,3 +74,16 @@ def test_a_screenful_counts_what_it_leaves_out():
     text, left_out = listing(rules, most_lines=5, width=1000)
     assert text.splitlines() == str(rules).splitlines()[:5]
     assert left_out == f"{len(rules) - 5} more rules"
+
+
+def test_a_flag_has_a_line_for_each_value(tmp_path):
+    X = pd.DataFrame({"owner": np.arange(200) % 2 == 0, "pay": np.arange(200) // 2 % 10})
+    mo.save(mo.MonotoneRuleRegressor().fit(X, 9 * X["owner"] + X["pay"]), tmp_path / "m.json")
+    lines = mo.load(tmp_path / "m.json").rules_.scorecard().query("column == 'owner'")
+    assert lines["values"].tolist() == ["False", "True"]
+    assert lines["first"].diff().iloc[1] == pytest.approx(9, abs=0.2)
+
+
+def test_a_rule_that_decides_between_two_classes_names_its_class():
+    model = mo.SugenoClassifier(classes=["no", "yes"]).fit({"x": [0, 1] * 9}, ["no", "yes"] * 9)
+    assert model.rules_.text(model.rules_[0]).endswith("then y is yes")

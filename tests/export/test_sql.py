@@ -148,7 +148,7 @@ def test_other_text_is_no_date_and_no_numbered_category():
         (days, 1, ["02/01/2020", "2020-01-02"]),
         (pd.Categorical(days.day - 1), 0, ["?", "1"]),
     ]:
-        model = mo.MonotoneRuleRegressor(directions=direction).fit({"x": values}, days.day)
+        model = mo.DomLEMClassifier(directions=direction).fit({"x": values}, days.day)
         found = scored("sqlite", model, pd.DataFrame({"x": cells}), dialect="sqlite")
         assert found["predicted"].isna().tolist() == [True, False]
 
@@ -185,3 +185,9 @@ def test_what_sql_cannot_say_is_refused():
     ]:
         with pytest.raises(mo.InputError, match=message):
             fitted("squared").to_sql(**options)
+
+
+def test_a_column_is_kept_once_and_none_keeps_none():
+    model = fitted("squared")
+    assert model.to_sql("t", keep=["id", "id"]) == model.to_sql("t", keep="id")
+    assert model.to_sql("t", keep=None) == model.to_sql("t")

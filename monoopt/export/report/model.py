@@ -64,6 +64,7 @@ def model_page(
     """The page of a fitted estimator. ``figures`` are what was measured of it, by name."""
     schema: Schema = estimator.schema_
     rules: RuleSet | None = getattr(estimator, "rules_", None)
+    tree = getattr(estimator, "tree_", None)
     classes: Classes | None = getattr(estimator, "_classes", None)
     effects = column_effects(schema, _mean_prediction(estimator, rules, classes))
     heights = [height for effect in effects for height in effect.heights] or [0.0]
@@ -75,7 +76,7 @@ def model_page(
         "model.html",
         *("effects", "tables", "sentences", "outline"),
         title=title or "Model",
-        target=rules.target if rules is not None else target,
+        target=getattr(rules if rules is not None else tree, "target", target),
         learner=type(estimator).__name__,
         classes=None if classes is None else classes.values.tolist(),
         has_probabilities=has_probabilities,
