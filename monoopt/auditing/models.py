@@ -114,8 +114,8 @@ def check_monotone(
         The rows to start from. They also supply the values to move to.
     directions : dict, list or int, optional
         As elsewhere, but a dict may leave out the columns that have no constraint. By default they
-        are the model's own if it is one of monoopt's, even within a search or a pipeline.
-        Otherwise y rises with every column.
+        are the model's own, if it is one of monoopt's or has ``monotonic_cst``. Otherwise y rises
+        with every column.
     classes
     steps : int, default 32
         The most steps that a row takes along one column.
@@ -228,17 +228,21 @@ def _constrained_columns(
 
 
 def _own_directions(model: Any, names: list[Hashable], named: bool) -> Any:
-    """The directions of one of monoopt's models, for the columns of X; None for any other model."""
-    schema = getattr(final_estimator(model), "schema_", None)
-    if not isinstance(schema, Schema):
-        return None
-    by_name = schema.named and named
-    keys = schema.names if by_name else names
-    if is_behind_steps(model) and not (by_name and set(keys) <= set(names)):
-        cause = "The pipeline does not hand the columns of X to its model by name, so give "
-        raise InputError(cause, Parameter("directions"), ".")
-    declared = zip(keys, map(_declared, schema.columns), strict=False)
-    return {name: spec for name, spec in declared if name in names}
+    """The directions with which a model was fitted, for the columns of X; None if it has none."""
+    final = final_estimator(model)
+    schema = getattr(final, "schema_", None)
+    if isinstance(schema, Schema):
+        by_name = schema.named and named
+        keys = schema.names if by_name else names
+        declared = dict(zip(keys, map(_declared, schema.columns), strict=False))
+        directions: Any = {name: spec for name, spec in declared.items() if name in names}
+        matched = by_name and directions == declared
+    else:
+        directions, matched = getattr(final, "monotonic_cst", None), False
+    if directions is not None and is_behind_steps(model) and not matched:
+        cause = "The steps of the pipeline may change what its model's directions mean, so give "
+        raise InputError(cause, Parameter("directions"), " for the columns of X.")
+    return directions
 
 
 def _declared(column: Column) -> ColumnSpec:

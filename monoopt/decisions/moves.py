@@ -81,10 +81,12 @@ def _candidates(rules: RuleSet, position: int, axis: Axis) -> Array:
     column, values = rules.schema.columns[position], axis.values
     if column.grouped:  # of categories that do equally well, the commonest is then kept
         return values[np.argsort(-axis.weights, stable=True)]
+    if values.dtype.kind == "f":  # a ratio may be infinite in training, but that is no advice
+        values = values[np.isfinite(values)]
     if column.categories is not None or len(values) < 2:
         return values
     tests = [test for rule in rules for test in rule.conditions if test.column == position]
-    bounds = [bound for test in tests for bound in test.bounds]
+    bounds = [bound for test in tests for bound in test.bounds if bound not in (-np.inf, np.inf)]
     grid = _Grid.of(values)
     if grid is None:
         return np.unique(np.append(values, np.array(bounds, dtype=values.dtype)))

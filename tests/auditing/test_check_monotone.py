@@ -5,6 +5,7 @@ import tables
 from estimator_contract import DIRECTIONS, houses
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -172,3 +173,11 @@ def test_rows_may_be_dicts_and_outputs_must_be_numbers():
         mo.check_monotone(lambda X: -X["x"], rows[0])
     with pytest.raises(mo.InputError, match="must be numbers"):
         mo.check_monotone(lambda X: [["a", "b"]] * len(X), rows)
+
+
+@pytest.mark.parametrize("constraints", [[-1, 0], {"debt": -1}])
+def test_scikit_learns_own_constraints_are_the_default(constraints):
+    X = pd.DataFrame({"debt": np.arange(100.0), "age": np.arange(100) % 7})
+    model = HistGradientBoostingRegressor(max_iter=3, monotonic_cst=constraints)
+    check = mo.check_monotone(model.fit(X, -X["debt"] - 30 * X["age"]), X)
+    assert check.share.to_dict() == {"debt": 0}

@@ -160,3 +160,10 @@ def test_a_model_from_before_has_no_quantiles():
     model, houses = old_model()
     with pytest.raises(mo.InputError, match="Fit it again"):
         model.counterfactual(houses.iloc[0], at_least="expensive")
+
+
+def test_infinity_is_never_advised():
+    ratios = [1.0, 2.0, 3.0, np.inf] * 5
+    model = mo.DomLEMClassifier().fit({"cover": ratios}, [0, 0, 1, 2] * 5)
+    assert model.counterfactual({"cover": 1}, at_least=1).row["cover"] == 3
+    assert not model.counterfactual({"cover": 1}, at_least=2).found

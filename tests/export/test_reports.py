@@ -144,7 +144,7 @@ def test_a_loaded_model_draws_every_kind_of_column(estimator, tmp_path):
     page = mo.load(tmp_path / "model.json").to_html()
     assert page == model.to_html()
     assert "since has the largest effect" in page
-    assert "<title>-7: " in page
+    assert "<title>coded -7: " in page
     assert "No effect was found for empty, same." in page
     assert "nan" not in re.findall(r"\w+", page)
 

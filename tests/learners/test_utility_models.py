@@ -244,7 +244,7 @@ def test_sugeno_picks_the_columns_that_count():
     X = np.random.default_rng(0).integers(0, 10, (500, 40))
     y = (X[:, 7] > 3) & (X[:, 31] > 5)
     model = mo.SugenoClassifier(max_columns=3).fit(X, y)
-    assert str(model.rules_).startswith("if x[7] >= 4 and x[31] >= 6 then y is at least True")
+    assert str(model.rules_).startswith("if x[7] >= 4 and x[31] >= 6 then y is True")
     assert len(model.rules_) == 1
 
 

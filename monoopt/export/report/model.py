@@ -174,6 +174,8 @@ def _settings(column: Column, axis: Axis) -> tuple[Cells, Floats]:
 
 
 def _label(column: Column, cells: Cells, place: int) -> str:
+    if cells.states[place] > 1:  # lest a code be read as the next value along the axis
+        return f"coded {cell_text(column, cells, place)}"
     if cells.values.dtype.kind == "f" and not cells.missing[place]:
         return f"{float(f'{cells.values[place]:.4g}'):.10g}"
     return cell_text(column, cells, place)
