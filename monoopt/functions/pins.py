@@ -22,8 +22,10 @@ def pin_bounds(sample: ClassSample, pinned: Mapping[Any, Any]) -> Bounds:
     np.maximum.at(lowest, points, codes)
     np.minimum.at(highest, points, codes)
     bounds = Bounds(order.max_below(lowest), order.min_above(highest))
-    for high in (codes < bounds.lower[points]).nonzero()[0][:1]:
-        low = ((order.first_above(points[[high]])[points] >= 0) & (codes > codes[high])).argmax()
+    if (too_low := codes < bounds.lower[points]).any():
+        high = too_low.argmax()
+        is_dominated = order.first_above(points[[high]])[points] >= 0
+        low = (is_dominated & (codes > codes[high])).argmax()
         (high_row, high_label), (low_row, low_label) = pins[high], pins[low]
         raise InfeasibleError(
             "The pins contradict each other: ",

@@ -63,11 +63,11 @@ class QuotaSearch:
         no_dearer = Rows(csr_array(cost[None]), np.array([-np.inf]), np.array([cost @ start]))
         rows = Rows.stack([program.rows, no_dearer])
         row_count = np.bincount(self.sample.point).astype(float)
-        total = row_count[program.pairs.points], float(row_count @ (self.bounds.lower + 1))
+        per_pair, at_lowest = row_count[program.pairs.points], row_count @ (self.bounds.lower + 1)
         request = replace(self.request, started=monotonic())
         ends = []
         for sign in (1, -1):
-            tied = OrderedProgram(program.pairs, sign * total[0], sign * total[1], rows)
+            tied = OrderedProgram(program.pairs, sign * per_pair, sign * float(at_lowest), rows)
             outcome = search(tied, request, start)
             if outcome.timed_out:
                 raise request.out_of_time()
@@ -76,6 +76,8 @@ class QuotaSearch:
 
     def _program(self, quotas: list[Quota]) -> OrderedProgram:
         sample = self.sample
+        if max(spread(sample.weights), spread(self.loss.savings)) > WIDEST_COSTS:
+            raise _too_wide()
         points, thresholds = self.bounds.open_pairs()
         by_threshold = thresholds.argsort(kind="stable")
         pairs = Pairs(sample.order, points[by_threshold], thresholds[by_threshold])
@@ -90,8 +92,6 @@ class QuotaSearch:
         cost_unit = _ratio(np.diff(self.loss.matrix), self.loss.savings)
         offset = float(sample.weights @ self.loss.matrix[sample.labels, lowest])
         cost = -cost_unit * summed(self.loss.saved)
-        if max(spread(sample.weights), spread(self.loss.savings)) > WIDEST_COSTS:
-            raise _too_wide()
         rows = [_row(quota, summed, sample, lowest) for quota in quotas]
         return OrderedProgram(pairs, cost, offset, Rows.stack(rows))
 
@@ -120,10 +120,10 @@ class QuotaSearch:
             return relax(part._replace(cost=0 * part.cost), request.seconds_left)
 
         kept = np.ones(len(limits), dtype=bool)
-        quick = clash(kept, in_fractions)
+        # The relaxation is far quicker, and will do if the limits clash even there.
+        solve = in_fractions if clash(kept, in_fractions) else partial(search, request=request)
         for limit in reversed(range(len(limits))):
             kept[limit] = False
-            solve = in_fractions if quick else partial(search, request=request)
             kept[limit] = not (kept.any() and clash(kept, solve))
         return [limit for limit, is_kept in zip(limits, kept, strict=True) if is_kept]
 

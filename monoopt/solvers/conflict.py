@@ -199,20 +199,21 @@ class ConflictSearch:
                 assert self._solve_nonlinear is not None
                 self._solve_nonlinear(rows, self._request)
             elif self._components.implicit and with_implicit_order:
-                some = self._program.without_objective()._replace(
-                    rows=self._program.rows.take(rows)
-                )
+                some = _with_rows(self._program, rows).without_objective()
                 if solve_implicit(self._components, some, self._request) is None:
                     raise self._request.failure("the search for a conflict needs implicit=False")
             elif self._blames_logarithm:
-                some = self._program._replace(rows=self._program.rows.take(rows))
                 with suppress(UnboundedError):
-                    solve_program(some, replace(self._request, gap=0.5))
+                    solve_program(_with_rows(self._program, rows), replace(self._request, gap=0.5))
             else:
                 solve_program(_only(self._program, rows), self._request)
         except InfeasibleError:
             return False
         return True
+
+
+def _with_rows(program: Program, rows: Ints) -> Program:
+    return program._replace(rows=program.rows.take(rows))
 
 
 def _only(program: Program, rows: Ints) -> Program:

@@ -26,7 +26,8 @@ def first_violated(components: Components, x: Floats, whole: Mask) -> Any:
             variable.set_value(None if np.isnan(value) else value, skip_validation=True)
     exact = {id(components.variables[column]) for column in np.flatnonzero(whole)}
     for constraint in components.constraints:
-        if not _holds(*constraint.to_bounded_expression(evaluate_bounds=True), exact):
+        lower, body, upper = constraint.to_bounded_expression(evaluate_bounds=True)
+        if not _holds(lower, body, upper, exact):
             return constraint
     if not _holds(None, components.objective.expr, None, exact):
         return components.objective

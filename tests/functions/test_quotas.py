@@ -14,6 +14,7 @@ import monoopt as mo
 from monoopt._utils import progress
 from monoopt.functions import relabelling
 from monoopt.solvers.lagrangian import search
+from monoopt.solvers.steps import solve_program
 
 
 @pytest.fixture(autouse=True)
@@ -242,3 +243,15 @@ def test_diamonds_with_every_class_within_one_percent():
     result = mo.relabel(X, y, class_sizes=sizes)
     assert (result.objective, result.gap) == (3718, 0)
     assert all(sizes[k][0] <= n <= sizes[k][1] for k, n in result.labels.value_counts().items())
+
+
+def test_a_solver_that_runs_out_of_time_still_hands_over_its_bound(monkeypatch):
+    def stopped_one_short(program, request):
+        outcome = solve_program(program, request)
+        return outcome._replace(bound=outcome.objective - 1, timed_out=True)
+
+    monkeypatch.setattr("monoopt.solvers.lagrangian.search.TINY", 100)
+    monkeypatch.setattr("monoopt.solvers.lagrangian.search.solve_program", stopped_one_short)
+    with pytest.raises(mo.TimeLimitError) as raised:
+        mo.relabel(range(6), [0, 0, 0, 1, 1, 1], class_sizes={1: 6}, time_limit=100)
+    assert (raised.value.solution.objective, raised.value.solution.bound) == (3, 2)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from monoopt._utils.arrays import Ints
+from monoopt._utils.arrays import Floats, Ints
 from monoopt._utils.progress import StatusLine
 from monoopt.solvers.checking import ACCURACY, VERTEX, broken_rows
 from monoopt.solvers.components import Components
@@ -50,18 +50,23 @@ def solve_implicit(components: Components, program: Program, request: Request) -
     share[enclosure.open] = outcome.x
     x = base
     x[columns] = (1 - share) * low + share * high
-    units = np.ones(len(x)) if is_whole else Scaled(program).units.clip(max=high - low)
-    excess = outcome.objective - outcome.bound
-    if not is_whole:
-        # Cuts round at the size of the bounds, which may dwarf the values between them.
-        rounding = np.spacing(max(abs(low), abs(high))) * abs(program.cost[columns]).sum()
-        if excess + rounding > abs(program.cost) @ (ACCURACY * abs(x) + VERTEX.value * units):
-            return None
-        excess = 0.0
-    if broken_rows(program, x, units, VERTEX).any():
-        return None
-    objective = program.objective(x)
-    return outcome._replace(x=x, objective=objective, bound=objective - excess)
+    objective, excess = program.objective(x), outcome.objective - outcome.bound
+    outcome = outcome._replace(x=x, objective=objective, bound=objective - excess)
+    if is_whole:
+        return None if broken_rows(program, x, np.ones(len(x)), VERTEX).any() else outcome
+    is_accurate = _is_accurate(program, x, excess, low, high)
+    return outcome._replace(bound=objective) if is_accurate else None
+
+
+def _is_accurate(program: Program, x: Floats, excess: float, low: float, high: float) -> bool:
+    """Whether continuous values are feasible, and as near their bound as a solver's would be.
+
+    The cuts round at the size of ``low`` and ``high``, which may dwarf the values between them.
+    """
+    units = Scaled(program).units.clip(max=high - low)
+    rounding = np.spacing(max(abs(low), abs(high))) * abs(program.cost).sum()
+    allowed = abs(program.cost) @ (ACCURACY * abs(x) + VERTEX.value * units)
+    return excess + rounding <= allowed and not broken_rows(program, x, units, VERTEX).any()
 
 
 def _is_suitable(program: Program, columns: Ints) -> bool:

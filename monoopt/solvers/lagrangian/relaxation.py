@@ -90,10 +90,11 @@ class _ColumnGeneration:
             if is_new:
                 self.labellings.append(np.packbits(enclosure.fill(best)))
             earlier, mix = self._signed(mix.prices), master.solve()
-            left = mix.objective - self.bound
-            if left <= self.tolerance or (not is_new and np.array_equal(prices, earlier)):
-                return mix
-            if mix.broken.any() and left < (self.bound - entry_bound) / 4:  # the box will move
+
+            gap, progress = mix.objective - self.bound, self.bound - entry_bound
+            is_stalled = not is_new and np.array_equal(prices, earlier)
+            box_will_move = mix.broken.any() and gap < progress / 4
+            if gap <= self.tolerance or is_stalled or box_will_move:
                 return mix
             # The master's prices jump about, so stay halfway to the best until that brings nothing.
             prices = self._signed(mix.prices)

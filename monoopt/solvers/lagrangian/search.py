@@ -48,21 +48,20 @@ class _Search:
         self.program, self.request, self.status = program.with_whole_limits(), request, status
         self.best: Mask | None = None
         self.objective, self.bound = np.inf, program.objective(program.cost < 0)
+        self._timed_out = False
         self._unit = common_unit(program.cost)  # objectives differ by whole multiples of it
         self._tolerance = min(10 * program.tolerance(), (self._unit or np.inf) / 10)
 
     def run(self, start: Mask | None, relaxation: Relaxation | None) -> Outcome:
         if start is not None:
             self._offer(start)
-        timed_out = False
         try:
             self._close_gap(relaxation)
         except TimeLimitError:
-            if self.best is None:
-                raise
-            timed_out = not self._is_done()
+            self._timed_out = True
         if self.best is None:
-            raise infeasible()
+            raise self.request.out_of_time() if self._timed_out else infeasible()
+        timed_out = self._timed_out and not self._is_done()
         is_optimal = self.objective - self.bound <= self._tolerance
         bound = self.objective if is_optimal else self.bound
         return Outcome(self.best.astype(float), self.objective, bound, timed_out=timed_out)
@@ -103,23 +102,27 @@ class _Search:
         return is_small and missing <= NEAR * self.program.cost_scale()
 
     def _prove(self, relaxation: Relaxation) -> None:
-        """Solve over all labellings up to a ceiling, and raise that until the gap is closed."""
+        """Solve over all labellings up to a ceiling, and raise that until the gap is closed.
+
+        Few pairs are in doubt under a low ceiling, so the early rounds are cheap.
+        """
         gains = self.program.gains(relaxation.prices)
-        worst = self.program.objective(self.program.cost > 0)
-        step = self._unit or 0.0
-        allowance = FIRST_ALLOWANCE * self.program.cost_scale()
-        while not self._is_done():
+        allowance, is_last = FIRST_ALLOWANCE * self.program.cost_scale(), False
+        while not (is_last or self._is_done()):
             self._tick()
-            ceiling = max(self._rounded_up(relaxation.bound + allowance) - step, self.bound)
-            needed = worst if self.best is None else self._ceiling_needed()
-            is_last = needed - relaxation.bound <= GROWTH * (ceiling - relaxation.bound)
-            ceiling = needed if is_last else ceiling
+            ceiling, is_last = self._next_ceiling(relaxation.bound, allowance)
             excess = ceiling - relaxation.bound + self._tolerance
-            inside = self._solve(nearly_best(self.program.pairs, gains, excess))
-            self._raise_bound(min(inside, ceiling + step))
-            if is_last:
-                return
+            bound_under_ceiling = self._solve(nearly_best(self.program.pairs, gains, excess))
+            bound_over_ceiling = ceiling + (self._unit or 0.0)
+            self._raise_bound(min(bound_under_ceiling, bound_over_ceiling))
             allowance = GROWTH * max(allowance, excess)
+
+    def _next_ceiling(self, floor: float, allowance: float) -> tuple[float, bool]:
+        """About the floor plus the allowance, or the last ceiling if that is near; and which."""
+        ceiling = max(self._rounded_up(floor + allowance) - (self._unit or 0.0), self.bound)
+        last = self._ceiling_needed()
+        is_last = last - floor <= GROWTH * (ceiling - floor)
+        return (last if is_last else ceiling), is_last
 
     def _solve(self, subproblem: Subproblem, gap: float | None = None) -> float:
         """Take in a subproblem's optimum, and return the bound on that subproblem."""
@@ -130,8 +133,7 @@ class _Search:
         except InfeasibleError:
             return np.inf
         self._offer(subproblem.labelling(outcome.x))
-        if outcome.timed_out:
-            raise request.out_of_time()
+        self._timed_out = outcome.timed_out  # its bound still counts, and the next tick raises
         return outcome.bound
 
     def _offer(self, labelling: Mask) -> None:
@@ -154,6 +156,8 @@ class _Search:
 
     def _ceiling_needed(self) -> float:
         """The highest objective that must be ruled out to prove the best answer good enough."""
+        if self.best is None:
+            return self.program.objective(self.program.cost > 0)  # the worst of all
         needed = self._bound_needed(self.objective)
         return self._rounded_up(needed) - self._unit if self._unit else needed + self._tolerance
 
@@ -163,4 +167,6 @@ class _Search:
     def _tick(self, more: str = "") -> None:
         best = "" if self.best is None else f"best {self.objective:,.10g}, "
         self.status.show(f"{best}bound {self.bound:,.10g}{more}")
+        if self._timed_out:
+            raise self.request.out_of_time()
         self.request.seconds_left()
