@@ -134,6 +134,7 @@ class _Search(NamedTuple):
 
 @kernel
 def _pack(ranks: Ints, points: Ints) -> Tree:
+    """`pack`, for a call from Python."""
     return pack(ranks, points)
 
 

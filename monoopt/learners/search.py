@@ -213,6 +213,7 @@ def _best_condition(
 def _set_best_condition(
     histogram: Floats, layout: Layout, charges: Charges, column: int, sign: int, cuts: Ints
 ) -> None:
+    """On exit the cuts hold the column's `_best_condition`, and are otherwise unchanged."""
     _, low, high = _best_condition(histogram, layout, charges, column, sign)
     runs, first = layout.runs[column], layout.first_state[column]
     cuts[column], cuts[len(layout.runs) + column] = low, runs - high

@@ -164,6 +164,7 @@ def _lexical_ranks(rows: list[Array], widths: list[int]) -> Ints:
 
 @inner
 def has_condition(layout: Layout, cuts: Ints, column: int) -> bool:
+    """Whether the cuts leave out any run or state of the column."""
     cut = cuts[column] + cuts[len(layout.runs) + column]
     for place in range(layout.first_state[column], layout.first_state[column + 1]):
         cut += cuts[place]

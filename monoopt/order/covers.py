@@ -85,6 +85,7 @@ def _covers_in_root(search: Search, low: int, root: int, arcs: Ints, found: int)
 
 @inner
 def _node(tree: Tree, height: int, place: int) -> int:
+    """The number of the node at a place among the leaves (height 0), branches or roots."""
     return place + (0 if height == 0 else tree.first_branch if height == 1 else tree.first_root)
 
 

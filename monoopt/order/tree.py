@@ -49,6 +49,7 @@ def empty_tree(slots: int, columns: int) -> Tree:
 
 @inner
 def set_rank(tree: Tree, slot: int, column: int, rank: int) -> None:
+    """Write one rank of the point in a slot. The nodes above its leaf are left as they are."""
     tree.corners[slot >> SHIFT, column, slot & LAST] = rank
 
 
@@ -139,6 +140,7 @@ def next_above(tree: Tree, ranks: Ints, query: int, start: int, stop: int) -> in
 
 @inner
 def delete(tree: Tree, slot: int) -> None:
+    """On exit the slot is not alive, nor is any node that had nothing else alive below it."""
     leaf, branch = slot >> SHIFT, slot >> 2 * SHIFT
     tree.alive[leaf] &= ~(1 << (slot & LAST))
     if tree.alive[leaf] == 0:

@@ -29,6 +29,7 @@ def thinned(values: Floats, budget: int) -> Thinned:
 
 @kernel
 def _thin(values: Floats, step: float, points: Ints, kept: Floats) -> int:
+    """Returns a count. On exit, so many ``points`` are chosen, and ``kept`` has their values."""
     count, positive, negative = 0, step / 2, step / 2  # apart, or neighbours would cancel
     for point in range(len(values)):
         value = values[point]

@@ -179,12 +179,14 @@ def _best_condition(
 
 @inner
 def _add_failures(column: Ints, cut: int, amount: int, failures: Ints) -> None:
+    """Add the amount to the ``failures`` of each point that lies below the cut."""
     for point in range(len(column)):
         failures[point] += amount * (column[point] < cut)
 
 
 @inner
 def _is_consistent(covered: Ints, weights: Floats, limit: Consistency) -> bool:
+    """Whether the covered points weigh no more outside the union than the limit allows."""
     outside = total = 0.0
     for place in range(len(covered) - 1, -1, -1):  # the worst first, which are likeliest outside
         outside += limit.outside[covered[place]]

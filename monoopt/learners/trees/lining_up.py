@@ -78,6 +78,7 @@ def _error_steps(
 
 @inner
 def _error(means: Floats, leaf: int, targets: Floats, point: int) -> float:
+    """The squared distance of a point's targets from a leaf's means."""
     total = 0.0
     for threshold in range(targets.shape[1]):
         total += (targets[point, threshold] - means[leaf, threshold]) ** 2

@@ -91,6 +91,7 @@ class Splits(NamedTuple):
 
 @inner
 def child_of(splits: Splits, node: int, ranks: Ints, point: int) -> int:
+    """The child to which a node, which must be no leaf, sends a point."""
     return splits.first_child[node] + (ranks[point, splits.features[node]] > splits.cuts[node])
 
 
@@ -104,6 +105,7 @@ def leaf_of(splits: Splits, node: int, ranks: Ints, point: int) -> int:
 
 @kernel
 def _narrow(splits: Splits, lows: Ints, highs: Ints) -> None:
+    """On entry the root has its box, and parents precede children. On exit every node has one."""
     for node in range(len(lows)):
         lower, feature, cut = splits.first_child[node], splits.features[node], splits.cuts[node]
         if lower > 0:
@@ -116,6 +118,7 @@ def _narrow(splits: Splits, lows: Ints, highs: Ints) -> None:
 
 @kernel
 def _add_up(splits: Splits, ranks: Ints, class_weights: Floats, totals: Floats) -> None:
+    """On entry ``totals`` is 0. On exit it has the class weights that reach each node."""
     for point in range(len(ranks)):
         leaf = leaf_of(splits, integer(0), ranks, point)
         for label in range(totals.shape[1]):
@@ -129,5 +132,6 @@ def _add_up(splits: Splits, ranks: Ints, class_weights: Floats, totals: Floats) 
 
 @kernel
 def _route(splits: Splits, ranks: Ints, leaves: Ints) -> None:
+    """On exit ``leaves`` has the leaf that each point reaches from the root."""
     for point in range(len(ranks)):
         leaves[point] = leaf_of(splits, integer(0), ranks, point)

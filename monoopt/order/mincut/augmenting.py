@@ -108,6 +108,7 @@ def _augment(
 
 @inner
 def _capacity_to_root(network: Network, flow: FlowArcs, forests: Forests, node: int) -> int:
+    """The most flow that the path from a node to its root, and the root itself, can take."""
     nodes, capacity = forests.nodes, UNLIMITED
     while nodes[node].parent != NONE:
         if nodes[node].state == AT_HOME:

@@ -161,6 +161,7 @@ def release(forests: Forests, number: int) -> None:
 
 @inner
 def activate(forests: Forests, number: int) -> None:
+    """On exit the node waits in the active queue, and only once."""
     if not forests.nodes[number].waiting:
         forests.nodes[number].waiting = True
         put(forests.active, number)
@@ -176,6 +177,7 @@ def _new_queue(most: int) -> Queue:
 
 @inner
 def put(queue: Queue, node: int) -> None:
+    """Add a node at the back. On entry the ring, whose length is a power of two, has room."""
     queue.ring[queue.counts[1] & (len(queue.ring) - 1)] = node
     queue.counts[1] += 1
 

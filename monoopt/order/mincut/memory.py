@@ -51,6 +51,7 @@ def remember(network: Network, flow: FlowArcs, gain: Ints, memory: Array) -> Non
 
 @inner
 def is_worth_recalling(memory: Array) -> bool:
+    """Whether the remembered flow left few enough roots to be a good start."""
     roots = 0
     for place in range(len(memory)):
         roots += not memory[place].settled

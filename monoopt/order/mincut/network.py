@@ -139,6 +139,7 @@ def take_back(flow: FlowArcs, end: int, amount: int) -> bool:
 
 @inner
 def _link(flow: FlowArcs, end: int, node: int, far_node: int) -> None:
+    """On entry the end of an arc is in no list. On exit it is first in the node's."""
     first = flow.first_end[node]
     flow.ends[end].far_node = far_node
     flow.ends[end].previous = NONE
@@ -150,6 +151,7 @@ def _link(flow: FlowArcs, end: int, node: int, far_node: int) -> None:
 
 @inner
 def _unlink(flow: FlowArcs, end: int) -> None:
+    """Take an end out of its node's list. On entry the arc's other end still names that node."""
     before, after = flow.ends[end].previous, flow.ends[end].next
     if before == NONE:
         flow.first_end[flow.ends[end ^ 1].far_node] = after

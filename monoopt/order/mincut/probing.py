@@ -132,6 +132,7 @@ def _augment(
 
 @inner
 def _log(space: Workspace, place: int, change: int) -> None:
+    """Note a change to an arc's flow, or to point ``-1 - place``'s balance, to undo it later."""
     space.log[space.counts[LOGGED], 0] = place
     space.log[space.counts[LOGGED], 1] = change
     space.counts[LOGGED] += 1
