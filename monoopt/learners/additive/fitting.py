@@ -8,6 +8,7 @@ from threadpoolctl import ThreadpoolController
 
 from monoopt._utils.arrays import Array, Floats
 from monoopt.data import Sample
+from monoopt.data.evidence import a_handful
 from monoopt.errors import LimitError
 from monoopt.learners.additive.growth import Growth, Problem, Settings
 from monoopt.learners.additive.losses import Loss
@@ -15,12 +16,11 @@ from monoopt.learners.additive.penalty import choose_level, levels_between
 from monoopt.learners.additive.selection import limited
 from monoopt.learners.additive.terms import Span
 from monoopt.learners.outcomes import Outcomes
-from monoopt.learners.table import Table, weight_of_a_row
+from monoopt.learners.table import Table
 from monoopt.rules import RuleSet
 
 MAX_CELLS = 50_000_000  # points x classes; the fit holds about 90 bytes for each
 MOST_BINS = 128
-HANDFUL, HANDFUL_SHARE = 10, 1 / 30  # no term rests on fewer rows than the lesser of these
 
 _blas = cache(ThreadpoolController)
 
@@ -33,8 +33,7 @@ class Fit(NamedTuple):
 
 def learn(sample: Sample, target: Array, name: str, settings: Settings) -> Fit:
     """Fit ``target``, a value or the place of a class per row."""
-    loss, rows = settings.loss, sample.weights.sum() / weight_of_a_row(sample.weights)
-    least_rows = min(HANDFUL, HANDFUL_SHARE * rows)
+    loss, least_rows = settings.loss, a_handful(sample.weights)
     table = Table(sample, target, MOST_BINS, least_rows)
     outcomes = Outcomes(table, target)
     _check_cells(table.size, outcomes.scores + 1)
