@@ -133,7 +133,7 @@ def main():
     with threadpool_limits(1):
         compare("Thesis sets", THESIS, [100, 101, 102], [[], BY_FORMULA], 0.95, keep)
         # On nursery every error is near 0, and their ratio would rule the mean.
-        compare("Large sets", ["auto_mpg", *LARGE], [100], [[], ["nursery"]], 1.0, keep)
+        compare("Large sets", ["auto_mpg", *LARGE], [100], [["nursery"]], 1.0, keep)
         on_random_labels()
 
 
