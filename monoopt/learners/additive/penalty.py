@@ -13,6 +13,7 @@ from monoopt.learners.table import Table
 
 LEVELS = 4 * 0.7 ** np.arange(15)  # of the penalty, in units of the noise
 USUAL_LEVEL = LEVELS[7]
+SAFE_LEVELS = LEVELS[:12]  # with no rows held out; lower, exact classes get a thousand rules
 PRIOR = 1.0  # the gain that is needed for a level that is e times off the usual
 EVIDENCE = 3.0  # the gain that is needed for any model rather than none
 FIRST_LEVELS, PATIENCE = 5, 2  # levels that are always tried, and that may be tried past the best
@@ -37,11 +38,11 @@ def choose_level(whole: Growth, problem: Problem) -> float:
     """
     few_rows = problem.rows.sum() < FEW_ROWS
     if few_rows and problem.outcomes.table.size < 2 * FOLDS:  # none can be spared
-        return _best_level([_Estimate(whole)], evidence=-np.inf)
+        return _best_level([_Estimate(whole)], SAFE_LEVELS, evidence=-np.inf)
     if _is_restrained(whole, problem):
-        return _best_level([_Estimate(whole)], EVIDENCE)
+        return _best_level([_Estimate(whole)], SAFE_LEVELS, EVIDENCE)
     folds = [_Fold(problem, held_out) for held_out in _held_out_rows(problem)]
-    level = _best_level(folds, evidence=0 if few_rows else EVIDENCE)
+    level = _best_level(folds, LEVELS, evidence=0 if few_rows else EVIDENCE)
     whole.resume(folds[0].growth)
     return level
 
@@ -90,9 +91,9 @@ class _Estimate:
         return sum(term.cost for term in self.growth.terms)
 
 
-def _best_level(trials: Sequence[_Fold | _Estimate], evidence: float) -> float:
+def _best_level(trials: Sequence[_Fold | _Estimate], levels: Floats, evidence: float) -> float:
     gain, best_merit, best_place = 0.0, -np.inf, None
-    for place, level in enumerate(LEVELS):
+    for place, level in enumerate(levels):
         gain += sum(trial.gain_at(level) for trial in trials)
         merit = gain - PRIOR * np.log(level / USUAL_LEVEL) ** 2
         if gain > evidence and merit > best_merit:
@@ -100,7 +101,7 @@ def _best_level(trials: Sequence[_Fold | _Estimate], evidence: float) -> float:
         hopeless = best_place is None or place >= best_place + PATIENCE
         if place + 1 >= FIRST_LEVELS and (hopeless or merit < best_merit - PLAIN_LOSS):
             break
-    return np.inf if best_place is None else float(LEVELS[best_place])
+    return np.inf if best_place is None else float(levels[best_place])
 
 
 def _is_restrained(whole: Growth, problem: Problem) -> bool:
