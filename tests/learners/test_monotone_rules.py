@@ -52,7 +52,7 @@ def test_many_categories_are_grouped():
     X = pd.DataFrame({"shop": [f"s{number}" for number in shop]})
     model = mo.MonotoneRuleClassifier(directions=0).fit(X, good[shop])
     assert model.score(X, good[shop]) > 0.99
-    assert len(model.rules_) <= 15
+    assert len(model.rules_) <= 30  # a tenth of the shops
 
 
 def test_row_order_and_repetition_do_not_matter():

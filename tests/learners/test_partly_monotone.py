@@ -108,6 +108,20 @@ def test_random_targets_give_next_to_no_rules(kind, directions):
     assert sum(sizes) <= 10
 
 
+@pytest.mark.parametrize("kind", ["classifier", "squared"])
+@pytest.mark.parametrize("rows", [16, 40, 5000])
+@pytest.mark.parametrize(("values", "columns"), [(2, 1), (2, 2), (2, 3), (4, 1)])
+@pytest.mark.parametrize("form", ["rising", "free", "text"])
+def test_a_table_of_a_few_points_is_learned(kind, rows, values, columns, form):
+    X = pd.DataFrame(np.arange(rows)[:, None] // values ** np.arange(columns) % values)
+    high = X[0].to_numpy() >= values / 2
+    noise = np.random.default_rng(0).uniform(0, 2, rows)
+    y = high if kind == "classifier" else 5 * high + 1 + noise
+    X = X.astype("category") if form == "text" else X
+    predicted = means(made(kind, directions=int(form == "rising")).fit(X, y), X)
+    assert np.mean((predicted - y) ** 2) < 0.2 * y.var()
+
+
 @pytest.mark.parametrize("rows", [12, 25])
 def test_a_tiny_table_keeps_its_step_but_seldom_its_noise(rows):
     rng, model = np.random.default_rng(0), mo.MonotoneRuleRegressor(directions=0)

@@ -9,16 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt._utils.arrays import Floats
+from monoopt._utils.arrays import Floats, Mask
 from monoopt.learners.additive.losses import Loss
 from monoopt.learners.additive.newton import AdditiveModel
 from monoopt.learners.additive.ramps import RampOffers
 from monoopt.learners.additive.rules import RuleOffers
 from monoopt.learners.additive.terms import Prices, Term
 from monoopt.learners.outcomes import Outcomes
-from monoopt.learners.table import Tick
+from monoopt.learners.table import Table, Tick
 
 PRIOR = 0.001  # rows added to the targets, which keep the score of an absent class finite
+HEAVY_SHARE, HEAVY_ROWS = 0.01, 5  # a heavy point has more than this share and so many rows
 NOISE_ROWS = 4  # the noise is never less than that of so many rows before the fit
 # A round is followed by another if its gain in log-likelihood reaches all of these.
 LEAST_GAIN, GAIN_PER_POINT, GAIN_PER_TERM = 10, 0.01, 0.2
@@ -45,6 +46,15 @@ class Problem:
         least_weight = least_rows * table.row_weight * (1 - 1e-9)
         self.ramps = RampOffers(table, least_weight)
         self.rules = RuleOffers(table, least_weight)
+        self.heavy = _is_heavy(table)
+
+    def draws(self, weights: Floats) -> Floats:
+        """How many independent draws each point counts as, given its weight in rows.
+
+        A light point may be copies of one row. If a heavy one counted once too, a table of a few
+        points could not tell its signal from noise.
+        """
+        return np.where(self.heavy, weights.clip(min=1), 1)
 
     def targets(self, rows: Floats) -> tuple[Floats, Floats]:
         """The mean targets, as scores x points, and the points' weights, given the outcomes' rows.
@@ -77,6 +87,7 @@ class Growth:
         self._problem = problem
         targets, weights = problem.targets(rows)
         self._least_noise = problem.least_noise(rows, targets)
+        self._draws = problem.draws(weights)
         self.model = AdditiveModel(problem.loss, targets, weights)
         self.terms: list[Term] = []  # the model's, after its intercepts
         self.prices = Prices(self.noise(), np.inf)
@@ -90,7 +101,7 @@ class Growth:
     def noise(self) -> float:
         """The deviation that the sum of all the residuals has by chance."""
         residuals = self.model.residuals[0]
-        return float(np.sqrt(max(residuals @ residuals, self._least_noise)))
+        return float(np.sqrt(max(residuals @ (residuals / self._draws), self._least_noise)))
 
     def dispersion(self) -> float:
         """The change of the loss that counts as one unit of log-likelihood."""
@@ -132,3 +143,13 @@ class Growth:
 
     def prune(self) -> None:
         self.terms = list(compress(self.terms, self.model.prune()))
+
+
+def _is_heavy(table: Table) -> Mask:
+    """The points that are a large share of all the rows, or most of a category."""
+    weights = table.weights
+    heavy = weights > max(HEAVY_SHARE * weights.sum(), HEAVY_ROWS * table.row_weight)
+    for column, bins in zip(table.columns, table.bins, strict=True):
+        if column.runs == 0:
+            heavy |= 2 * weights > np.bincount(bins, weights)[bins]
+    return heavy

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from monoopt._utils.arrays import Floats, Mask
+from monoopt._utils.arrays import Floats
 from monoopt.learners.additive.growth import Growth, Problem
-from monoopt.learners.table import Table
 
 LEVELS = 4 * 0.7 ** np.arange(15)  # of the penalty, in units of the noise
 USUAL_LEVEL = LEVELS[7]
@@ -20,8 +19,7 @@ FIRST_LEVELS, PATIENCE = 5, 2  # levels that are always tried, and that may be t
 PLAIN_LOSS = 2.0  # a level that is so much worse than the best is the last
 OPTIMISM = 1.25  # what a term gains on its own training rows by chance, per unit of its cost
 FOLDS, ENOUGH_POINTS = 5, 2_000  # folds are held out, each in turn, until they hold so many points
-HEAVY_SHARE = 0.01  # of all the weight
-FEW_ROWS = 30  # too few to give that evidence, so that any gain will do
+FEW_DRAWS = 30  # too few to give that evidence, so that any gain will do
 FEW_COLUMNS, PLAIN_SIGNAL = 16, 5.0  # the signal in standard deviations
 
 
@@ -36,13 +34,13 @@ def choose_level(whole: Growth, problem: Problem) -> float:
     On entry ``whole`` is the empty model of all the rows. On exit it has the terms of the last
     trial, which was at that level or a little lower.
     """
-    few_rows = problem.rows.sum() < FEW_ROWS
-    if few_rows and problem.outcomes.table.size < 2 * FOLDS:  # none can be spared
+    draws = problem.draws(problem.outcomes.per_point(problem.rows)).sum()
+    if draws < 2 * FOLDS:  # none can be spared
         return _best_level([_Estimate(whole)], SAFE_LEVELS, evidence=-np.inf)
     if _is_restrained(whole, problem):
         return _best_level([_Estimate(whole)], SAFE_LEVELS, EVIDENCE)
     folds = [_Fold(problem, held_out) for held_out in _held_out_rows(problem)]
-    level = _best_level(folds, LEVELS, evidence=0 if few_rows else EVIDENCE)
+    level = _best_level(folds, LEVELS, evidence=0 if draws < FEW_DRAWS else EVIDENCE)
     whole.resume(folds[0].growth)
     return level
 
@@ -54,6 +52,7 @@ class _Fold:
         self.growth = Growth(problem, problem.rows - held_out)
         self._points = problem.outcomes.per_point(held_out).nonzero()[0]
         self._targets, self._weights = (a[..., self._points] for a in problem.targets(held_out))
+        self._draws = problem.draws(problem.outcomes.per_point(held_out))[self._points]
 
     def gain_at(self, level: float) -> float:
         before = self._loss_and_dispersion()[0]
@@ -68,7 +67,7 @@ class _Fold:
         total = loss.value(targets, scores, means).sum(axis=0) @ weights
         residuals = loss.gradient(targets, means).sum(axis=0) * weights
         curvature = loss.curvature(targets, means).sum(axis=0) @ weights
-        return float(total), float(residuals @ residuals / max(curvature, 1e-100))
+        return float(total), float((residuals**2 / self._draws).sum() / max(curvature, 1e-100))
 
 
 class _Estimate:
@@ -126,20 +125,10 @@ def _held_out_rows(problem: Problem) -> Iterator[Floats]:
     rows, points, size = problem.rows, problem.outcomes.points, problem.outcomes.table.size
     random = np.random.default_rng(0)
     fold_of = (random.permutation(size) % FOLDS)[points]
-    heavy = _is_heavy(problem.outcomes.table)[points]
+    heavy = problem.heavy[points]
     whole_rows = np.ceil(rows[heavy] - 1e-9).astype(np.int64).clip(min=1)
     dealt = random.multinomial(whole_rows, np.full(FOLDS, 1 / FOLDS)) / whole_rows[:, None]
     for fold in range(min(FOLDS, int(np.ceil(ENOUGH_POINTS * FOLDS / size)))):
         shares = (fold_of == fold).astype(float)
         shares[heavy] = dealt[:, fold]
         yield shares * rows
-
-
-def _is_heavy(table: Table) -> Mask:
-    """The points that are a large share of all the rows, or most of a category."""
-    weights = table.weights
-    heavy = weights > max(HEAVY_SHARE * weights.sum(), FOLDS * table.row_weight)
-    for column, bins in zip(table.columns, table.bins, strict=True):
-        if column.runs == 0:
-            heavy |= 2 * weights > np.bincount(bins, weights)[bins]
-    return heavy
