@@ -110,7 +110,8 @@ class Schema:
             read = column.read(vector, special)
             if column.categories is not None or not read.complete:
                 read = settle_unknown(self, position, read, vector, unknown, height)
-            cells.append(read)
+            # A model passes over a column many times, which is slow across the rows of an array.
+            cells.append(read._replace(values=np.ascontiguousarray(read.values)))
         _check_lengths([len(column.values) for column in cells])
         return cells
 
