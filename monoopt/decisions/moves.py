@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from monoopt._utils.arrays import Array, Floats, Mask
+from monoopt._utils.arrays import Array, Floats, Ints
 from monoopt.data import Axis, Cells, Column
 from monoopt.data.vectors import read_vector
 from monoopt.rules import RuleSet
@@ -17,13 +17,16 @@ LEAST_COST = 1e-4  # so that no needless move is free, even from outside the tra
 class Moves(NamedTuple):
     """A column's new ``values``, rising, their ``costs``, and what the ramps ``add`` to a score.
 
-    ``passes[r]`` says which of them pass the test that rule r has on this column.
+    ``turns`` are the places among them at which some rule's test of this column changes its answer.
+    At each, ``switches[r]`` is 1 if the test of rule r starts to pass, -1 if it stops, and else 0.
+    Before the first value, the answer is that for the present cell.
     """
 
     values: Array
     costs: Floats
     added: Floats
-    passes: dict[int, Mask]
+    turns: Ints
+    switches: dict[int, Ints]
 
 
 def useful_moves(rules: RuleSet, position: int, cell: Cells, sign: int) -> Moves:
@@ -33,7 +36,7 @@ def useful_moves(rules: RuleSet, position: int, cell: Cells, sign: int) -> Moves
     """
     column = rules.schema.columns[position]
     if column.axis is None:  # the model does not use the column
-        return Moves(np.zeros(0), np.zeros(0), np.zeros(0), {})
+        return Moves(np.zeros(0), np.zeros(0), np.zeros(0), np.zeros(0, dtype=int), {})
     values = _candidates(rules, position, column.axis)
     if column.categories is None:  # a step may fall on a special code
         values = values[~read_vector(values, "A move").without(column.special)[0].missing]
@@ -45,16 +48,18 @@ def useful_moves(rules: RuleSet, position: int, cell: Cells, sign: int) -> Moves
     for ramp in rules.ramps:
         if ramp.column == position:
             added += ramp.weight * (ramp.shares(new) - ramp.shares(cell))
-    tested = {number: rule for number, rule in enumerate(rules) if position in rule.columns}
-    passes = {number: rule.passes(position, new) for number, rule in tested.items()}
+    changes = {  # 1 where a move passes a test that the cell fails, and -1 for the reverse
+        number: rule.passes(position, new).astype(int) - rule.passes(position, cell)
+        for number, rule in enumerate(rules)
+        if position in rule.columns
+    }
+    gains = [added, *(rules[number].vote * change for number, change in changes.items())]
+    kept = sorted(_unmatched(sign * np.transpose(gains)), key=lambda line: new.values[line])
 
-    gains = [added]
-    for number, rule in tested.items():
-        gains.append(rule.vote * (passes[number].astype(int) - rule.passes(position, cell)))
-    kept = _unmatched(sign * np.transpose(gains))
-    kept.sort(key=lambda line: new.values[line])
-    passes = {number: passed[kept] for number, passed in passes.items()}
-    return Moves(new.values[kept], costs[by_cost][kept], added[kept], passes)
+    steps = {number: np.diff(change[kept], prepend=0) for number, change in changes.items()}
+    turns = np.flatnonzero(np.any(list(steps.values()), axis=0))
+    switches = {number: step[turns] for number, step in steps.items()}
+    return Moves(new.values[kept], costs[by_cost][kept], added[kept], turns, switches)
 
 
 def _unmatched(gains: Floats) -> list[int]:

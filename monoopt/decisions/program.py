@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyomo.environ as pyo
 
-from monoopt._utils.arrays import Array
+from monoopt._utils.arrays import Array, Ints
 from monoopt.data import Cells, Column
 from monoopt.decisions.goals import Goal, Requirement
 from monoopt.decisions.moves import Moves, useful_moves
@@ -69,8 +69,8 @@ def least_change(question: Question) -> tuple[pyo.ConcreteModel, dict[int, Moves
     one_value = {key[j]: model.changed[key[j]] <= 1 for j in moves if len(chosen[j]) > 1}
     model.one_value = pyo.Constraint(model.COLUMNS, rule=one_value)
 
-    _add_reach(model, {key[j]: values[j] for j in moves})
-    reached = {j: [model.reach[key[j], v] for v in values[j]] for j in moves}
+    _add_reach(model, {key[j]: values[j] for j in moves}, {key[j]: moves[j].turns for j in moves})
+    reached = {j: [model.reach[key[j], values[j][n]] for n in moves[j].turns] for j in moves}
     tests = _open_tests(question, moves, reached)
     _add_rules(model, question, tests)
     _add_scores(model, question, moves, chosen)
@@ -83,16 +83,20 @@ def _dot(coefficients: Array, variables: list[Any], constant: float = 0) -> Any:
     return kit.weighted_sum(coefficients[kept], [variables[k] for k in kept], constant)
 
 
-def _add_reach(model: Any, values: dict[Hashable, list[Hashable]]) -> None:
+def _add_reach(model: Any, values: dict[Hashable, list[Any]], turns: dict[Hashable, Ints]) -> None:
     """A test of a bound is then one variable, and a branch on it halves a column's values."""
-    model.reach = pyo.Var(model.MOVES, within=pyo.Binary)
+    model.TURNS = pyo.Set(dimen=2, initialize=[(j, values[j][n]) for j in turns for n in turns[j]])
+    model.reach = pyo.Var(model.TURNS, within=pyo.Binary)
     sums = {}
     for j, rising in values.items():
-        beyond = 0
-        for v in reversed(rising):
-            sums[j, v] = model.reach[j, v] == model.move[j, v] + beyond
-            beyond = model.reach[j, v]
-    model.reached = pyo.Constraint(model.MOVES, rule=sums)
+        beyond, end = 0, len(rising)
+        for start in reversed(turns[j]):
+            reach = model.reach[j, rising[start]]
+            sums[j, rising[start]] = reach == beyond + sum(
+                model.move[j, v] for v in rising[start:end]
+            )
+            beyond, end = reach, start
+    model.reached = pyo.Constraint(model.TURNS, rule=sums)
 
 
 def _open_tests(
@@ -105,9 +109,10 @@ def _open_tests(
         passes = {}
         for j in rule.columns:
             now = int(rule.passes(j, cells[j])[0])
-            if j in moves and (switch := moves[j].passes[r] - now).any():
-                steps = np.diff(switch, prepend=0)
-                passes[key_of(rules.schema.columns[j])] = _dot(steps, reached[j], now)
+            if j in moves and moves[j].switches[r].any():
+                passes[key_of(rules.schema.columns[j])] = _dot(
+                    moves[j].switches[r], reached[j], now
+                )
             elif not now:
                 break
         else:
