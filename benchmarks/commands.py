@@ -92,7 +92,30 @@ def whole_commands(folder):
         row(f"{rows:,}", ours, theirs, ours / theirs, audit, fit, predict)
 
 
+def further_commands(folder):
+    source, model, page = folder / "table.csv", folder / "model.json", folder / "page.html"
+    table = [source, *OPTIONS]
+    commands = {
+        "`relabel`": ["relabel", *table],
+        "`relabel --class-size`": ["relabel", *table, "--class-size", "1%", "--gap", 0.01],
+        "`relabel --report`": ["relabel", *table, "--report", page],
+        "`audit --report`": ["audit", *table, "--report", page],
+        "`directions`": ["directions", source, "--target", "label"],
+        "`fit --report`": ["fit", *table, "-o", model, "--report", page],
+        "`predict --reasons`": ["predict", model, source, "--reasons", 3, "-o", folder / "out.csv"],
+        "`export`": ["export", model, "--table", "rows", "-o", folder / "model.sql"],
+    }
+    sizes, seconds = (100, 100_000), {name: [] for name in commands}
+    for rows in sizes:
+        table_of(rows).to_csv(source, index=False)
+        for name, arguments in commands.items():
+            seconds[name].append(monoopt(*arguments, repeats=2))
+    header("Seconds", *(f"{rows:,} rows x 4" for rows in sizes))
+    for name in commands:
+        row(name, *seconds[name])
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in (start_up, reading, whole_commands):
+        for part in (start_up, reading, whole_commands, further_commands):
             part(Path(scratch))
