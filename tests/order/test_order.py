@@ -129,6 +129,22 @@ def test_a_regression_is_the_same_with_no_memory_of_flows(monkeypatch):
     assert np.array_equal(mo.isotonic_regression(X, y).fitted, remembering)
 
 
+@pytest.mark.parametrize("remembering", [False, True])
+def test_a_cut_in_which_nearly_every_set_ties(remembering):
+    """The residuals of a regression need paths so long that the forests are planted many times."""
+    rng = np.random.default_rng(0)
+    order = read_sample(rng.normal(size=(1_500, 1)) + 0.5 * rng.normal(size=(1_500, 4))).order
+    y = order.ranks.mean(axis=1) + 400 * rng.normal(size=order.size)
+    residuals = y - mo.isotonic_regression(order.ranks, y).fitted
+    everything, memory = Blocks.single(order.size), np.zeros(order.size, MEMORY)
+    if remembering:
+        order.best_upper_sets(everything, rng.integers(-9, 10, order.size), memory=memory)
+        memory["settled"] = True
+    gain = (residuals * 1e6).astype(np.int64)
+    wanted = arcflow.best_upper_sets(order.cover_arcs(), gain)
+    assert np.array_equal(order.best_upper_sets(everything, gain, memory=memory), wanted)
+
+
 def test_a_tree_with_several_roots():
     y = np.random.default_rng(0).integers(0, 10**6, 600_000) + np.arange(600_000) * 50
     order = read_sample(np.arange(len(y))).order

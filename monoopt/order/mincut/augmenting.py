@@ -14,6 +14,7 @@ from monoopt.order.mincut.forests import (
     Forests,
     activate,
     attach,
+    is_overgrown,
     join,
     next_neighbour,
     orphan,
@@ -27,12 +28,14 @@ UNLIMITED = 2**62
 
 @inner
 def maximise(network: Network, flow: FlowArcs, forests: Forests, cancelled: Mask) -> bool:
-    """Work through the active nodes. Returns False if it stopped for want of spare arcs.
+    """Work through the active nodes. Returns False if arcs ran short or the forests overgrew.
 
     Once none is active the flow is maximal. Then the first forest is all that a surplus reaches,
     and the second is all that reaches a deficit.
     """
     while not cancelled[0]:
+        if is_overgrown(forests):
+            return False
         node = take(forests.active)
         if node == NONE:
             break

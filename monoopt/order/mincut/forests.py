@@ -19,6 +19,7 @@ from monoopt.order.tree import Tree, delete, next_above, open_slots, restore, se
 
 FREE, AT_HOME, AWAY = 0, 1, 2
 FREE_DEPTH = 2**30  # the depth of a node that is in neither forest
+OVERGROWN = 8  # orphans per node, after which paths have grown far longer than they need be
 
 NODE = np.dtype(
     [
@@ -90,6 +91,19 @@ def sprout(network: Network, forests: Forests, roots_apart: bool, cancelled: Mas
             root = next_neighbour(network, forests, number, integer(0), integer(0))
             if root != NONE:
                 join(forests, number, root, integer(NONE))
+
+
+@inner
+def is_overgrown(forests: Forests) -> bool:
+    return forests.orphans.counts[0] > OVERGROWN * len(forests.nodes)
+
+
+@inner
+def uproot(network: Network, forests: Forests) -> None:
+    """Give the residuals their signs back, so that forests can be planted afresh."""
+    for number in range(len(forests.nodes)):
+        if forests.nodes[number].state == AWAY:
+            network.residual[number] *= -1
 
 
 @inner

@@ -9,7 +9,16 @@ import numpy as np
 from monoopt._utils.arrays import Array, Ints, Mask
 from monoopt._utils.compiled import inner, integer, kernel, subroutine
 from monoopt.order.mincut.augmenting import maximise
-from monoopt.order.mincut.forests import AT_HOME, FREE, FREE_DEPTH, Forests, plant, sprout
+from monoopt.order.mincut.forests import (
+    AT_HOME,
+    FREE,
+    FREE_DEPTH,
+    Forests,
+    is_overgrown,
+    plant,
+    sprout,
+    uproot,
+)
 from monoopt.order.mincut.memory import is_worth_recalling, recall, remember
 from monoopt.order.mincut.network import (
     NONE,
@@ -57,7 +66,12 @@ def cut_blocks(
         forests = plant(network)
         sprout(network, forests, not recalled, cancelled)
         while not maximise(network, flow, forests, cancelled):
-            flow = with_more_room(flow)
+            if is_overgrown(forests):
+                uproot(network, forests)
+                forests = plant(network)
+                sprout(network, forests, np.bool_(False), cancelled)
+            else:
+                flow = with_more_room(flow)
         if cancelled[0]:
             break
         smallest, largest = chosen[0, start:stop], chosen[1, start:stop]
