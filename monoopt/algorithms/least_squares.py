@@ -55,10 +55,13 @@ def _split_at_mean(
     weight, total = blocks.sums(targets.weight), blocks.sums(excess)
     gain = blocks.spread(weight) * excess - targets.weight * blocks.spread(total)
     mean = origin + total / weight
-    return Split(mean, mean, best_upper_sets(order, blocks, gain, route, False, memory).smallest)
+    best = best_upper_sets(order, blocks, gain, route, both=False, memory=memory)
+    return Split(mean, mean, best.smallest)
 
 
-def _split_beside_mean(order: Order, blocks: Blocks, targets: Targets, route: str) -> Split:
+def _split_beside_mean(
+    order: Order, blocks: Blocks, targets: Targets, route: str, memory: Array | None
+) -> Split:
     """Cut just above the mean or, if that splits nothing off, just below it.
 
     Heavy rows can hold the mean within rounding of their own fit, wherever the light rows belong.
@@ -68,7 +71,7 @@ def _split_beside_mean(order: Order, blocks: Blocks, targets: Targets, route: st
 
     def above(threshold: Floats) -> Mask:
         gain = excess - targets.weight * blocks.spread(threshold)
-        return exact_upper_sets(order, blocks, gain, route, both=False).smallest
+        return exact_upper_sets(order, blocks, gain, route, both=False, memory=memory).smallest
 
     high, low = height * (1 + TOLERANCE), height * (1 - TOLERANCE)
     upper = above(high)
@@ -91,13 +94,11 @@ def least_squares(
         return _pool_adjacent_violators(blocks, targets)
     fitted = np.empty(len(blocks.points))
     entries = np.arange(len(fitted))
+    split = _split_beside_mean if exact else _split_at_mean
     memory = order.flow_memory(len(entries))
     floor, ceiling = np.full((len(blocks.sizes), 2), [-np.inf, np.inf]).T
     while len(entries):
-        if exact:
-            mean, threshold, upper = _split_beside_mean(order, blocks, targets, route)
-        else:
-            mean, threshold, upper = _split_at_mean(order, blocks, targets, route, memory)
+        mean, threshold, upper = split(order, blocks, targets, route, memory)
         # Rounding must not reverse the two sides of an earlier cut.
         fitted[entries] = blocks.spread(mean.clip(floor, ceiling))
         threshold = threshold.clip(floor, ceiling)

@@ -55,7 +55,12 @@ def best_upper_sets(
 
 
 def exact_upper_sets(
-    order: Order, blocks: Blocks, gain: Floats, route: str, both: bool = True
+    order: Order,
+    blocks: Blocks,
+    gain: Floats,
+    route: str,
+    both: bool = True,
+    memory: Array | None = None,
 ) -> UpperSets:
     """The same with no rounding, for gains many orders of magnitude apart.
 
@@ -65,9 +70,9 @@ def exact_upper_sets(
     scaled = _in_whole_units(blocks, gain)
     down, up = np.floor(scaled), np.ceil(scaled)
     if (down == up).all():
-        return _cut(order, blocks, down, route, both)
-    smallest = _cut(order, blocks, down, route, both=False).smallest
-    largest = _cut(order, blocks, up, route, both=True).largest
+        return _cut(order, blocks, down, route, both, memory)
+    smallest = _cut(order, blocks, down, route, both=False, memory=memory).smallest
+    largest = _cut(order, blocks, up, route, both=True, memory=memory).largest
     between = largest & ~smallest
     if between.all():  # large gains tie, and small ones decide
         return arcflow.exact_upper_sets(order.cover_arcs_within(blocks), gain)

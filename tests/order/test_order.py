@@ -115,18 +115,20 @@ def test_a_remembered_flow_does_not_change_the_best_sets(seed):
     for _ in range(5):
         wanted = order.best_upper_sets(blocks, gain)
         assert np.array_equal(order.best_upper_sets(blocks, gain, memory=memory), wanted)
-        memory["settled"] |= rng.random(len(memory)) < 0.95  # so that it is recalled
         sides = rng.random((2, len(gain))) < 0.7  # unlike a cut's, these part senders and receivers
         blocks, entries, _ = blocks.split(sides, np.ones((2, len(blocks.sizes)), dtype=bool))
         memory, gain = memory[entries], gain[entries] + rng.integers(-scale, scale, len(entries))
+        memory["hard"], memory["gain"] = True, gain  # so that it is recalled
 
 
-def test_a_regression_is_the_same_with_no_memory_of_flows(monkeypatch):
+@pytest.mark.parametrize("spread", [0, 3])
+def test_a_regression_is_the_same_with_no_memory_of_flows(monkeypatch, spread):
     rng = np.random.default_rng(0)
-    X, y = rng.random((8_000, 3)), rng.normal(size=8_000)
-    remembering = mo.isotonic_regression(X, y).fitted
+    X, y = rng.random((8_000, 4)), rng.normal(size=8_000)
+    weights = np.append(rng.lognormal(0, spread, 100), np.ones(7_900)) ** 2
+    remembering = mo.isotonic_regression(X, y, sample_weight=weights).fitted
     monkeypatch.setattr(dominance_module, "WORTH_A_MEMORY", np.inf)
-    assert np.array_equal(mo.isotonic_regression(X, y).fitted, remembering)
+    assert np.array_equal(mo.isotonic_regression(X, y, sample_weight=weights).fitted, remembering)
 
 
 @pytest.mark.parametrize("remembering", [False, True])
@@ -137,10 +139,10 @@ def test_a_cut_in_which_nearly_every_set_ties(remembering):
     y = order.ranks.mean(axis=1) + 400 * rng.normal(size=order.size)
     residuals = y - mo.isotonic_regression(order.ranks, y).fitted
     everything, memory = Blocks.single(order.size), np.zeros(order.size, MEMORY)
+    gain = (residuals * 1e6).astype(np.int64)
     if remembering:
         order.best_upper_sets(everything, rng.integers(-9, 10, order.size), memory=memory)
-        memory["settled"] = True
-    gain = (residuals * 1e6).astype(np.int64)
+        memory["hard"], memory["gain"] = True, gain
     wanted = arcflow.best_upper_sets(order.cover_arcs(), gain)
     assert np.array_equal(order.best_upper_sets(everything, gain, memory=memory), wanted)
 

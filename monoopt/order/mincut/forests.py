@@ -94,8 +94,14 @@ def sprout(network: Network, forests: Forests, roots_apart: bool, cancelled: Mas
 
 
 @inner
+def mended(forests: Forests) -> int:
+    """How many orphans there have been, which measures the work since the planting."""
+    return forests.orphans.counts[0]
+
+
+@inner
 def is_overgrown(forests: Forests) -> bool:
-    return forests.orphans.counts[0] > OVERGROWN * len(forests.nodes)
+    return mended(forests) > OVERGROWN * len(forests.nodes)
 
 
 @inner

@@ -12,14 +12,16 @@ from monoopt._utils.compiled import inner, integer, subroutine
 from monoopt.order.mincut.network import NONE, FlowArcs, Network, no_flow, send, take_back
 
 ARCS = 2  # remembered per entry; a flow has little more than one arc for each node
-FEW_ROOTS = 8  # with more than one root in so many entries, a greedy flow is the better start
+MOST_CHANGE = 0.06  # as a share of the gains; with more, a greedy flow is the better start
 UNSEEN = -2
 
 # What is remembered of one entry. Arcs are kept at either end, and all zeros means nothing yet.
 MEMORY = np.dtype(
     [
         ("place", np.int32),  # in the block that was cut
-        ("settled", np.int32),  # whether the flow used up its gain, so that it was no root
+        ("gain", np.float32),
+        ("hard", np.int16),  # whether a greedy flow had left its block far from done
+        ("settled", np.int16),  # whether the flow used up its gain, so that it was no root
         ("partner", np.int32, ARCS),  # the place at the far end of an arc
         ("share", np.float32, ARCS),  # the arc's flow over the entry's gain; 0 for no arc
     ]
@@ -27,11 +29,12 @@ MEMORY = np.dtype(
 
 
 @subroutine
-def remember(network: Network, flow: FlowArcs, gain: Ints, memory: Array) -> None:
+def remember(network: Network, flow: FlowArcs, gain: Ints, hard: bool, memory: Array) -> None:
     """Overwrite a block's memory with its flow. An arc is lost if both its ends are full."""
     held = np.zeros(len(memory), np.int8)
     for place in range(len(memory)):
-        memory[place].place, memory[place].settled = place, True
+        memory[place].place, memory[place].gain = place, gain[place]
+        memory[place].hard, memory[place].settled = hard, True
         for arc in range(ARCS):
             memory[place].share[arc] = 0
     for node, place in enumerate(network.entry):
@@ -50,12 +53,18 @@ def remember(network: Network, flow: FlowArcs, gain: Ints, memory: Array) -> Non
 
 
 @inner
-def is_worth_recalling(memory: Array) -> bool:
-    """Whether the remembered flow left few enough roots to be a good start."""
-    roots = 0
+def is_worth_recalling(gain: Ints, memory: Array) -> bool:
+    """Whether the last cut was hard, and the gains are nearly a multiple of its gains."""
+    if len(memory) == 0 or not memory[0].hard:
+        return False
+    old_total = new_total = 0.0
     for place in range(len(memory)):
-        roots += not memory[place].settled
-    return roots * FEW_ROOTS < len(memory)
+        old_total += abs(memory[place].gain)
+        new_total += abs(gain[place])
+    change = 0.0
+    for place in range(len(memory)):
+        change += abs(gain[place] * old_total - memory[place].gain * new_total)
+    return change < MOST_CHANGE * old_total * new_total
 
 
 @subroutine

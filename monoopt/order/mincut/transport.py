@@ -15,6 +15,7 @@ from monoopt.order.mincut.forests import (
     FREE_DEPTH,
     Forests,
     is_overgrown,
+    mended,
     plant,
     sprout,
     uproot,
@@ -58,7 +59,7 @@ def cut_blocks(
     for block in range(len(starts) - 1):
         start, stop = starts[block], starts[block + 1]
         network = new_network(ranks, points[start:stop], gain[start:stop], rising[start:stop])
-        recalled = is_worth_recalling(memory[start:stop])
+        recalled = is_worth_recalling(gain[start:stop], memory[start:stop])
         if recalled:
             flow = recall(network, gain[start:stop], memory[start:stop])
         else:
@@ -82,7 +83,8 @@ def cut_blocks(
                 smallest[entry] = _joined_to_forest(network, forests, row, BELOW, query)
                 largest[entry] = not _joined_to_forest(network, forests, row, ABOVE, query)
         if len(memory):
-            remember(network, flow, gain[start:stop], memory[start:stop])
+            hard = recalled or mended(forests) > stop - start
+            remember(network, flow, gain[start:stop], hard, memory[start:stop])
         if with_flow:
             sent = _list_flow(network, flow)
     return sent
