@@ -31,6 +31,8 @@ class OLMClassifier(OrdinalClassifier):
     [2, 1]
     """
 
+    _always_monotone = False
+
     def __init__(
         self,
         *,

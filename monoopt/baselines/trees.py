@@ -33,6 +33,8 @@ class MIDClassifier(TreeClassifier):
     [0, 1, 0]
     """
 
+    _always_monotone = False
+
     def __init__(
         self,
         *,

@@ -45,7 +45,7 @@ class Column:
     def read(self, vector: Vector, special: Ints | None = None) -> Cells:
         """The cells of a vector from which the codes were taken. An unknown category is -1."""
         if self.categories is not None:
-            return Cells(vector.codes(self.categories), vector.missing, special)
+            return Cells(vector.codes(self.categories, twins=True), vector.missing, special)
         if vector.kind != self.kind and not vector.missing.all():
             raise InputError(
                 f"Column {self.name!r} must hold {self.kind}s, not {vector.kind} values.",

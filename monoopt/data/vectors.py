@@ -11,6 +11,7 @@ import numpy as np
 
 from monoopt._utils.arrays import Array, Ints, Mask
 from monoopt.data.frames import is_foreign, split_nulls
+from monoopt.data.spellings import twin_places
 from monoopt.errors import InputError, first_few
 
 Kind = Literal["number", "date", "duration", "text"]
@@ -47,7 +48,7 @@ class Vector(NamedTuple):
                 if isinstance(code, Number):
                     which[self.values == code] = number
         else:
-            which = self.codes(special) + 1
+            which = self.codes(special, twins=True) + 1
         which[self.missing] = 0
         missing = self.missing | (which > 0)
         if self.categorical is not None:
@@ -55,7 +56,8 @@ class Vector(NamedTuple):
 
             codes = np.where(self.missing, -1, self.values)
             column = pd.Categorical.from_codes(codes, dtype=self.categorical)
-            kept = [value for value in column.categories if value not in special]
+            others = column.categories[twin_places(special, column.categories) < 0]
+            kept = [value for value in others if value not in special]
             return read_vector(column.set_categories(kept), "The column"), which
         if self.kind == "text":  # it may be numbers but for the codes
             return _read_objects(
@@ -63,8 +65,8 @@ class Vector(NamedTuple):
             ), which
         return self._replace(missing=missing), which
 
-    def codes(self, categories: Sequence[Any]) -> Ints:
-        """Each value's place in a list of categories, or -1."""
+    def codes(self, categories: Sequence[Any], twins: bool = False) -> Ints:
+        """Each value's place in a list of categories, or -1. With ``twins``, 7 matches "7"."""
         import pandas as pd
 
         if self.categorical is None and self.kind in ("date", "duration"):
@@ -72,7 +74,11 @@ class Vector(NamedTuple):
             categories = pd.Index(read_vector(pd.Series(categories), "The list").originals())
         place = {category: code for code, category in enumerate(categories)}
         found, distinct = pd.factorize(self.originals())
-        return np.array([place.get(value, -1) for value in [*pd.Index(distinct), None]])[found]
+        values = [*pd.Index(distinct), None]  # a missing cell is found at -1
+        places = np.array([place.get(value, -1) for value in values])
+        if twins and (places[:-1] < 0).any():
+            places = np.where(places < 0, twin_places(categories, values), places)
+        return places[found]
 
 
 def _as_kind(code: Any, kind: Kind) -> Any:

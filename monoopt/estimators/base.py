@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Mapping
 from numbers import Integral
 from os import PathLike
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -51,6 +51,7 @@ class MonotoneEstimator(Pickled, BaseEstimator):
 
     directions: Directions
     unknown: str = "auto"
+    _always_monotone: ClassVar[bool] = True  # as all are, but for two of the baselines
     schema_: Schema
 
     @property

@@ -189,3 +189,10 @@ def test_an_audit_says_what_must_change_means_for_a_chance_outcome():
 def test_a_trees_page_names_its_target():
     y = pd.Series([0, 1] * 20, name="default")
     assert "effect on default" in mo.MonotoneTreeClassifier().fit({"x": y}, y).to_html()
+
+
+@pytest.mark.parametrize("kind", [mo.baselines.MIDClassifier, mo.baselines.OLMClassifier])
+def test_a_page_promises_no_monotonicity_that_the_method_lacks(kind):
+    page = kind().fit([0, 1, 2], [0, 1, 1]).to_html()
+    assert "need not be monotone" in page
+    assert "May only" not in page

@@ -191,3 +191,36 @@ def test_a_column_is_kept_once_and_none_keeps_none():
     model = fitted("squared")
     assert model.to_sql("t", keep=["id", "id"]) == model.to_sql("t", keep="id")
     assert model.to_sql("t", keep=None) == model.to_sql("t")
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        (["010", "020", "030"], [10, 20, 30]),
+        (["1", "2", "3"], [1.0, 2.0, 3.0]),
+        (["1.0", "2.50", "3.0"], [1, 2.5, 3]),
+        (["False", "TRUE", "False"], [False, True, False]),
+        ([10, 5, 7], ["10", "5", "7"]),
+    ],
+)
+def test_a_category_is_the_same_as_text_and_as_a_number(engine, written, read):
+    model = mo.DomLEMClassifier(directions=0, unknown="worst")
+    model.fit({"code": pd.Categorical(written)}, [0, 1, 0])
+    X = pd.DataFrame({"code": read})
+    assert model.predict(X).tolist() == [0, 1, 0]
+    assert_same(scored(engine, model, X), model, X)
+
+
+def test_a_number_that_two_categories_spell_is_neither():
+    model = mo.DomLEMClassifier(directions=0).fit({"code": ["01", "001", "02"]}, [0, 1, 0])
+    for cell in 1, "2":
+        with pytest.raises(mo.InputError, match="not among its categories"):
+            model.predict({"code": [cell]})
+
+
+@pytest.mark.parametrize("form", [list, pd.Categorical])
+def test_a_numeric_code_is_found_in_a_column_of_text(engine, form):
+    X = pd.DataFrame({"grade": form(["B", "A", "-7"])})
+    model = mo.DomLEMClassifier(directions=[mo.column(["B", "A"], special=[-7])]).fit(X, [0, 1, 1])
+    assert "coded -7" in str(model.rules_)
+    assert_same(scored(engine, model, X), model, X)

@@ -78,6 +78,7 @@ def model_page(
         title=title or "Model",
         target=getattr(rules if rules is not None else tree, "target", target),
         learner=type(estimator).__name__,
+        monotone=estimator._always_monotone,
         classes=None if classes is None else classes.values.tolist(),
         has_probabilities=has_probabilities,
         cutoff=estimator.alpha if has_probabilities else None,

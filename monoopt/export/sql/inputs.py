@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from monoopt.data import Cells, Column, as_floats
+from monoopt.data.spellings import places_by_number
 from monoopt.data.vectors import read_vector
 from monoopt.errors import InputError
 from monoopt.export.sql.literals import double, identifier, number, string
@@ -32,6 +33,7 @@ class Input:
         self._state = identifier(f"{prefix}{column.name} state")
         has_words = any(isinstance(category, str) for category in column.categories or ())
         self._kind = "text" if has_words else column.kind
+        self._other_spellings = _other_spellings(column.categories) if has_words else {}
 
         names = ["missing", *(f"coded {code!r}" for code in column.special)]
         seen = np.ones(len(names)) if column.axis is None else column.axis.state_weights
@@ -100,7 +102,8 @@ class Input:
         if self.column.categories is not None:
             shares = ramp.shares(self._all_categories())
             for category, share in zip(self.column.categories, shares, strict=True):
-                cases.append(f"WHEN {self.value} = {self._literal(category)} THEN {double(share)}")
+                is_category = f"{self.value} IN ({self._listed([category])})"
+                cases.append(f"WHEN {is_category} THEN {double(share)}")
             return f"CASE {' '.join(cases)} END"
         start, end = as_floats(np.array([ramp.start, ramp.end]))
         before, after = ("<=", ">=") if start < end else (">=", "<=")
@@ -137,7 +140,9 @@ class Input:
         values = list(values)
         if not values:
             return "FALSE"
-        if self._kind == "text" or all(isinstance(value, str) for value in values):
+        if self._kind == "text":
+            return f"{self._as_text()} IN ({self._listed(values)})"
+        if all(isinstance(value, str) for value in values):
             return f"{self._as_text()} IN ({', '.join(map(string, values))})"
         return f"({self._typed()} IN ({self._listed(values)}) AND {self._is_well_formed()})"
 
@@ -181,7 +186,8 @@ class Input:
         return any(isinstance(value, Integral) and abs(int(value)) > 2**53 for value in values)
 
     def _listed(self, values: Iterable[Any]) -> str:
-        return ", ".join(map(self._literal, values))
+        spelled = (each for v in values for each in [v, *self._other_spellings.get(v, ())])
+        return ", ".join(map(self._literal, spelled))
 
     def _literal(self, value: Any) -> str:
         if self._kind == "text":
@@ -189,3 +195,14 @@ class Input:
         if isinstance(value, Number | np.bool_) and not isinstance(value, np.timedelta64):
             return number(value)
         return number(as_floats(read_vector([value], "A date").values)[0])
+
+
+def _other_spellings(categories: Any) -> dict[Any, list[str]]:
+    """How a database spells a category such as '010', if it holds the column as numbers."""
+    taken, spellings = set(map(str, categories)), {}
+    for value, place in places_by_number(categories).items():
+        texts = [str(int(value)), f"{int(value)}.0"] if value % 1 == 0 else [str(value)]
+        if isinstance(value, bool):
+            texts.append(str(value).lower())
+        spellings[categories[place]] = [text for text in texts if text not in taken]
+    return spellings
