@@ -11,6 +11,7 @@ from monoopt.solvers.scaling import Scaled
 
 ROUNDING = 1e-13  # what arithmetic loses of a sum, relative to its terms
 ACCURACY = 1e-9  # what a solver may lose of a continuous value, relative to that value
+MOST_INHERITED = 1e-10  # in a variable's unit, so that one huge value excuses no real miss
 LARGEST_GAP = 1e-6  # past this, a continuous program is not solved
 WIDEST_COSTS = 1e12
 WIDEST_WEIGHTS = 1e5
@@ -42,9 +43,12 @@ def broken_rows(program: Program, x: Floats, units: Floats, tolerance: Tolerance
     broken = ~(miss <= np.bincount(row, abs(coefficient) * error[column], len(miss)))
     if broken.any():
         # Values near zero have errors too, but a large coefficient must not excuse a miss.
-        least_error = np.where(program.integer, ACCURACY, tolerance.value * units)
-        smallest, _ = extremes(row, coefficient * least_error[column], len(miss), empty=ROUNDING)
-        broken &= ~(miss <= smallest)
+        # They may be differences of the largest values, whose last digits they then inherit.
+        inherited = min(ROUNDING / 10 * abs(x / units).max(), MOST_INHERITED)
+        least_error = np.where(program.integer, ACCURACY, max(tolerance.value, inherited) * units)
+        smallest, largest = extremes(row, coefficient * least_error[column], len(miss), ROUNDING)
+        # Nor must a coefficient that is only rounding ask for more digits than there are.
+        broken &= ~(miss <= np.maximum(smallest, 100 * ROUNDING * largest))
     return np.asarray(broken)
 
 

@@ -10,8 +10,8 @@ from scipy.sparse import eye_array, hstack
 from monoopt._utils.arrays import Floats
 from monoopt.errors import InfeasibleError, SolverError, TimeLimitError, UnboundedError
 from monoopt.solvers.backends import Backend
-from monoopt.solvers.checking import LARGEST_GAP, Tolerance, broken_rows, checked
-from monoopt.solvers.program import Outcome, Program, Rows
+from monoopt.solvers.checking import LARGEST_GAP, ROUNDING, Tolerance, broken_rows, checked
+from monoopt.solvers.program import Outcome, Program, Rows, row_extremes
 from monoopt.solvers.refinement import refined
 from monoopt.solvers.request import Request, infeasible, unbounded
 from monoopt.solvers.scaling import Scaled
@@ -40,7 +40,15 @@ def solve_linear(
         raise
     except SolverError:  # it may have taken a slight infeasibility for none
         _raise_if_no_optimum(scaled.program, request, backend)
-        raise
+        smallest, largest = row_extremes(program.rows.matrix)
+        if (smallest > ROUNDING * largest).all():
+            raise
+        # Coefficients that are only rounding, such as 1e-16, suggest units that suit nothing.
+        size = len(program.cost)
+        scaled = Scaled(program, (np.zeros(size), np.ones(size)))
+        request.log(scaled)
+        answers = _attempts(scaled.program, request, backend.fresh(), may_lack_optimum=False)
+        outcome = _best(answers, scaled, request, tolerance, enough)
     # An objective that is tiny at this scale may rest on differences below the tolerances.
     is_tiny = abs(outcome.objective) < outcome.negligible and program.cost.any() and not enough
     if is_tiny and (closer := scaled.magnified_slacks(outcome.x)) is not None:

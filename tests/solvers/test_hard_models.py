@@ -288,3 +288,21 @@ def test_two_blocks_in_units_far_apart_are_right_or_refused(solver, seed):
     model.loss = pyo.Objective(expr=model.large.loss / unit**2 + model.small.loss * unit**2)
     with suppress(mo.LimitError):
         check(mo.solve(model, solver), 2 * mo.isotonic_regression(X, y).objective, rel=1e-5)
+
+
+@pytest.mark.parametrize("first_seed", range(0, 120, 40))
+def test_cones_whose_coefficients_carry_rounding(first_seed):
+    for seed in range(first_seed, first_seed + 40):
+        rng = np.random.default_rng(seed)
+        exact, cost = rng.integers(-1, 2, (12, 8)), rng.normal(size=8)
+        noise = rng.normal(size=exact.shape)
+        matrix = exact * (1 + 1e-15 * noise) + 1e-16 * noise * (seed % 2)
+        room = rng.choice([0, 0, 1e-10, seed % 3 // 2], len(exact))
+        model = pyo.ConcreteModel()
+        model.x = pyo.Var(range(8), bounds=(-4000, 4000))
+        x, model.walls = np.array(list(model.x.values())), pyo.ConstraintList()
+        for level, most in zip([*(matrix @ x), *-x], [*room, *np.zeros(8)], strict=True):
+            model.walls.add(level <= most)
+        model.cost = pyo.Objective(expr=cost @ x)
+        wanted = linprog(cost, exact, room, bounds=(0, 4000)).fun
+        assert mo.solve(model).objective == pytest.approx(wanted, abs=1e-6)

@@ -135,11 +135,9 @@ class _Search:
         return gains
 
     def _farthest(self, direction: Floats) -> Floats:
-        """The unit here is the margin. The dispatcher would guess one from the room, often 0."""
+        """An optimum that lies as far as any in a direction."""
         from monoopt.solvers.request import Request
+        from monoopt.solvers.steps import solve_program
 
-        rows, request = self._program.rows, Request("highs")
-        t = self._backend.run(self._program._replace(cost=-direction), request).x
-        if (rows.matrix @ t - rows.upper > ZERO * (10 + abs(t).max())).any():
-            raise request.failure("its answer breaks the constraints")
-        return t
+        program = self._program._replace(cost=-direction)
+        return solve_program(program, Request("highs"), self._backend).x
