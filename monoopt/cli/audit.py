@@ -30,12 +30,12 @@ def run(arguments: Namespace) -> Answer:
         details.insert(4, "counter_id", counter_ids)
     inconsistent = summary.pop("inconsistent")
     worst = details.head(min(arguments.top, inconsistent)).reset_index()
+    comparable = f"{100 * audit.comparable_share:.3g}%"
     lines = problem.lines | {
         "inconsistent rows": share(inconsistent, rows),
         "violating pairs": audit.violating_pairs,
         "quality": f"{audit.quality:.3f}",
-        "comparable pairs": "about " * (not audit.comparable_share_exact)
-        + f"{100 * audit.comparable_share:.3g}%",
+        "comparable pairs": comparable if audit.comparable_share_exact else f"about {comparable}",
     }
     if audit.contradicted:
         lines["wrong direction"] = first_few(audit.contradicted, most=len(audit.contradicted))

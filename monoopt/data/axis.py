@@ -84,6 +84,15 @@ class Axis(NamedTuple):
         """The least values with these shares of the weight at or below them."""
         return self.values[self._places_at(quantiles)]
 
+    def with_states(self, values: Array) -> Cells:
+        """A cell for each of these values, and then each gap or code that training had."""
+        states = self.state_weights.nonzero()[0]  # 0 for an empty cell, then the codes
+        return Cells(
+            values=np.concatenate([values, np.zeros(len(states), dtype=values.dtype)]),
+            missing=np.arange(len(values) + len(states)) >= len(values),
+            special=np.concatenate([np.zeros(len(values), dtype=np.int64), states]),
+        )
+
     def thinned(self, steps: int) -> "Axis":
         """The same axis with only its ends and the values at so many even steps of the weight."""
         if len(self.values) <= steps + 1:

@@ -37,7 +37,7 @@ def listing(rules: RuleSet, most_lines: float = np.inf, width: int = 100) -> Lis
     wanted = max(room / 2, room - _height(sentences, width), _height(blocks[:1], width))
     shown_blocks = _fitting(blocks, min(wanted, room), width)
     shown_sentences = _fitting(sentences, room - _height(shown_blocks, width), width)
-    title *= bool(shown_sentences)
+    title = title if shown_sentences else []
     lines = [line for block in [opening, *shown_blocks, title, *shown_sentences] for line in block]
     counts = {
         "column": len(blocks) - len(shown_blocks),

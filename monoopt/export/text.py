@@ -87,14 +87,15 @@ def _tests(rules: RuleSet, rule: Rule) -> str:
 
 def condition_text(condition: Condition, column: Column) -> str:
     """A condition, with the empty cells and codes that pass, and the codes that only seem to."""
-    states = ["missing"] * condition.missing
+    states = ["missing"] if condition.missing else []
     states += [f"coded {column.special[place]}" for place in condition.special]
     if condition.relation == "in" and not condition.value:
         return f"{name_of(column)} is {' or '.join(states)}"
     failing = _codes_that_seem_to_pass(condition, column)
     if condition.relation == "not in" and not condition.value:  # every value passes
-        failing = ["missing"] * (not condition.missing) + [f"coded {code}" for code in failing]
-        return f"{name_of(column)} is {_none_of(failing)}"
+        excluded = [] if condition.missing else ["missing"]
+        excluded += [f"coded {code}" for code in failing]
+        return f"{name_of(column)} is {_none_of(excluded)}"
     test = " or ".join([_test_of_value(condition, column), *states])
     if failing:
         return f"({test}, but not {' or '.join(map(str, failing))})"

@@ -110,12 +110,7 @@ def _telling_cells(column: Column, parts: list[Rule | Ramp]) -> Cells:
     if column.categories is None and len(values):
         ends = [end for part in parts if isinstance(part, Ramp) for end in (part.start, part.end)]
         values = np.union1d(values[[0, -1]], np.array(ends, dtype=values.dtype))
-    states = axis.state_weights.nonzero()[0]
-    return Cells(
-        values=np.concatenate([values, np.zeros(len(states), dtype=values.dtype)]),
-        missing=np.arange(len(values) + len(states)) >= len(values),
-        special=np.concatenate([np.zeros(len(values), dtype=np.int64), states]),
-    )
+    return axis.with_states(values)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -151,8 +146,10 @@ class Capacity(Report):
     def __str__(self) -> str:
         lines = _thresholds_in_words(self.thresholds, "an integral")
         for kind, names, value in self.to_frame().itertuples(index=False):
-            meaning = " (both are needed)" if value > 0 else " (either will do)"
-            lines.append(f"{kind} of {names}: {value:.3f}{meaning * (kind == 'interaction')}")
+            line = f"{kind} of {names}: {value:.3f}"
+            if kind == "interaction":
+                line += " (both are needed)" if value > 0 else " (either will do)"
+            lines.append(line)
         return "\n".join(lines)
 
 

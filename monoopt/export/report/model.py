@@ -164,14 +164,8 @@ def _settings(column: Column, axis: Axis) -> tuple[Cells, Floats]:
         usual |= usual.sum() < 2  # nearly all rows hold one value, so the tails are all there is
         values, quantiles = axis.values[usual], axis.value_quantiles[usual]
         along = (quantiles - quantiles[0]) / (np.ptp(quantiles) or 1)
-    states = axis.state_weights.nonzero()[0]  # 0 for an empty cell, then the codes
-    stand_ins = values[:1] if len(values) else np.zeros(1, dtype=np.int64)
-    cells = Cells(
-        values=np.concatenate([values, stand_ins.repeat(len(states))]),
-        missing=np.arange(len(values) + len(states)) >= len(values),
-        special=np.concatenate([np.zeros(len(values), dtype=np.int64), states]),
-    )
-    return cells, np.append(along, np.full(len(states), np.nan))
+    cells = axis.with_states(values)
+    return cells, np.append(along, np.full(cells.missing.sum(), np.nan))
 
 
 def _label(column: Column, cells: Cells, place: int) -> str:

@@ -111,7 +111,8 @@ def _query(fields: Sequence[str | list[str]], source: str) -> list[str]:
     lines = ["SELECT"]
     for place, field in enumerate(fields, start=1):
         *first, last = [field] if isinstance(field, str) else field
-        lines += [INDENT + line for line in [*first, last + "," * (place < len(fields))]]
+        comma = "," if place < len(fields) else ""
+        lines += [INDENT + line for line in [*first, last + comma]]
     return [*lines, f"FROM {source}"]
 
 
