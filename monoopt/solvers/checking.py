@@ -44,7 +44,7 @@ def broken_rows(program: Program, x: Floats, units: Floats, tolerance: Tolerance
     if broken.any():
         # Values near zero have errors too, but a large coefficient must not excuse a miss.
         # They may be differences of the largest values, whose last digits they then inherit.
-        inherited = min(ROUNDING / 10 * abs(x / units).max(), MOST_INHERITED)
+        inherited = min(ROUNDING / 10 * abs(x / units).max(initial=0), MOST_INHERITED)
         least_error = np.where(program.integer, ACCURACY, max(tolerance.value, inherited) * units)
         smallest, largest = extremes(row, coefficient * least_error[column], len(miss), ROUNDING)
         # Nor must a coefficient that is only rounding ask for more digits than there are.

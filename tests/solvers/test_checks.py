@@ -265,3 +265,10 @@ def test_gurobi_solves_and_keeps_to_a_time_limit(name):
     assert mo.solve(relabelling(), name).objective == 3
     with pytest.raises(mo.TimeLimitError, match="best answer"):
         mo.solve(market_split(7, 60, constant=10), name, time_limit=1)
+
+
+def test_a_broken_constraint_on_no_variables_is_infeasible():
+    model = mo.models.monotone_approximation([0, 1], [1, 1])  # one class, so nothing to choose
+    model.never = pyo.Constraint(expr=model.label[0] >= 2)
+    with pytest.raises(mo.InfeasibleError):
+        mo.solve(model)
