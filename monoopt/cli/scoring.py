@@ -56,7 +56,7 @@ class Scorer:
         model = clone(self._model)
         if is_classifier(model):
             model.set_params(classes=range(len(self._model.ordered_classes_)))
-        if model.unknown in ("auto", "error"):  # a rare category may lie in one fold alone
+        if model.unknown in ("auto", "error"):  # a rare gap or code may lie in one fold alone
             model.unknown = "average"
         return model.fit(self._X.iloc[rows], self._y[rows], self._weights[rows])
 

@@ -161,3 +161,10 @@ def test_alpha_is_saved_and_may_be_changed_at_prediction(run, table):
             new["predicted"]
             == np.where(np.array(new["probability_yes"]) >= cutoff, "yes", "no").tolist()
         )
+
+
+def test_folds_keep_the_policy_for_a_gap_that_they_lack(run, table):
+    table.assign(debt=table["debt"][1:]).to_csv("t.csv", index=False)
+    command = f"fit {CLASSES} --increasing debt --cv 2 --json --unknown"
+    policies = "worst", "highest", "average"
+    assert len({run(f"{command} {name}")["cross_validated"]["log_loss"] for name in policies}) == 3

@@ -146,6 +146,7 @@ def test_other_text_is_no_date_and_no_numbered_category():
     days = pd.date_range("2020-01-01", periods=4).repeat(20)
     for values, direction, cells in [
         (days, 1, ["02/01/2020", "2020-01-02"]),
+        (days, 1, ["43832", "2020-01-02 10:00"]),
         (pd.Categorical(days.day - 1), 0, ["?", "1"]),
     ]:
         model = mo.DomLEMClassifier(directions=direction).fit({"x": values}, days.day)

@@ -149,7 +149,9 @@ class Input:
     def _is_well_formed(self) -> str:
         """Whether `_typed` reads the whole cell. SQLite casts '1,200' to 1, and '?' to 0."""
         if self._kind != "number":
-            return f"{self._typed()} IS NOT NULL"
+            is_time = f"{self._typed()} IS NOT NULL"
+            is_iso = f"{self._raw} LIKE '____-__-__%'"  # SQLite takes a number for a Julian day
+            return f"({is_time} AND {is_iso})" if self.dialect == "sqlite" else is_time
         cell = self._unless_worded()
         # An integer past 2 ** 53 differs from its float. CASE keeps infinity from the second cast.
         is_float = f"{cell} = CAST({cell} AS DOUBLE PRECISION)"
