@@ -4,6 +4,8 @@ A greedy pass, or the memory of an earlier cut, sends most of the flow. Augmenti
 rest.
 """
 
+from typing import cast
+
 import numpy as np
 
 from monoopt._utils.arrays import Array, Ints, Mask
@@ -33,6 +35,7 @@ from monoopt.order.mincut.network import (
 from monoopt.order.tree import delete, next_above, open_slots
 
 BELOW, ABOVE = integer(-1), integer(1)
+ROOTS_MAY_TOUCH = cast(bool, np.False_)  # a literal False would be compiled for separately
 
 
 @kernel
@@ -70,7 +73,7 @@ def cut_blocks(
             if is_overgrown(forests):
                 uproot(network, forests)
                 forests = plant(network)
-                sprout(network, forests, np.bool_(False), cancelled)
+                sprout(network, forests, ROOTS_MAY_TOUCH, cancelled)
             else:
                 flow = with_more_room(flow)
         if cancelled[0]:
