@@ -56,6 +56,15 @@ def check_cells(rows: int, classes: int) -> None:
         )
 
 
+def check_network(rows: int, width: int) -> None:
+    """Refuse a network whose planes and inputs are too many to hold for every row."""
+    if rows * width > MAX_CELLS:
+        raise LimitError(
+            f"{rows:,} rows x {width:,} planes and inputs is past the limit of {MAX_CELLS:,} "
+            "cells. Use fewer groups or planes, or fewer rows at a time."
+        )
+
+
 def check_pieces(count: int) -> None:
     """Refuse utilities with more pieces than can be fitted in good time."""
     if count > MAX_PIECES:

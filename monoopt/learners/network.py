@@ -29,7 +29,7 @@ class Network(NamedTuple):
 
     def at_least(self, cells: list[Cells]) -> Floats:
         """P(y >= k) for each class but the lowest, as rows x thresholds."""
-        limits.check_cells(len(cells[0].values), self.offsets.size + len(self.inputs))
+        limits.check_network(len(cells[0].values), self.offsets.size + len(self.inputs))
         planes = self.slopes @ heights_of(self.inputs, cells) + self.offsets[:, :, None]
         return np.asarray(expit(planes.max(axis=1).min(axis=0)[:, None] - self.thresholds))
 
@@ -39,7 +39,7 @@ def learn(
 ) -> tuple[Network, int]:
     """A network of groups x planes with a low penalised logistic loss, and its iterations."""
     inputs = basis(sample.fitted_schema)
-    limits.check_cells(sample.order.size, shape[0] * shape[1] + len(inputs))
+    limits.check_network(sample.order.size, shape[0] * shape[1] + len(inputs))
     features = heights_of(inputs, take_rows(sample.cells, sample.first_row))
     class_weights = sample.class_weights() / weight_of_a_row(sample.weights)
     # The search magnifies rounding, so the order of the sums must not depend on that of the rows.
