@@ -12,6 +12,7 @@ from estimator_contract import DIRECTIONS, GRADES, houses
 
 import monoopt as mo
 from monoopt import limits
+from monoopt.learners.utility import pooling
 from monoopt.learners.utility.optima import Optima
 
 pytestmark = pytest.mark.filterwarnings("ignore::monoopt.DirectionWarning")
@@ -99,6 +100,21 @@ def test_pooling_ends_at_the_optimum_of_the_whole_program(factory, estimator, ro
     options = {"directions": DIRECTIONS | {"sold": 0}, "penalty": penalty}
     whole = mo.solve(factory(X, y, sample_weight=weights, **options))
     assert estimator(**options).fit(X, y, weights).objective_ == pytest.approx(whole.objective)
+
+
+@pytest.mark.parametrize("values", [2, 5, 1000])
+@pytest.mark.parametrize(("rows", "noise"), [(40, 0), (400, 0.1), (400, 0.5), (400, 30)])
+def test_the_interior_point_method_finds_the_optimum_of_the_simplex_method(
+    rows, noise, values, monkeypatch
+):
+    rng = np.random.default_rng(rows + values)
+    X, weights = rng.integers(0, values, (rows, 7)), rng.exponential(size=rows)
+    y = into_classes(X.sum(axis=1) / values + rng.normal(0, noise, rows))
+    by_simplex = mo.ChoquetClassifier().fit(X, y, weights)
+    monkeypatch.setattr(pooling, "MANY", 0)
+    monkeypatch.setattr(pooling, "solve_program", None)  # so that it cannot fall back
+    found = mo.ChoquetClassifier().fit(X, y, weights)
+    assert found.objective_ == pytest.approx(by_simplex.objective_, rel=1e-8)
 
 
 @pytest.mark.parametrize(("factory", "estimator"), SCORED)

@@ -13,6 +13,7 @@ from scipy.sparse import csr_array
 
 from monoopt._utils.arrays import Floats, Ints, Mask
 from monoopt.learners.utility.hinges import Hinges
+from monoopt.learners.utility.interior import solve_dense
 from monoopt.learners.utility.smoothing import near_optimum
 from monoopt.models.scores import TIE
 from monoopt.order.layout import dense_ranks
@@ -23,6 +24,7 @@ from monoopt.solvers.steps import solve_program
 FEW = 300  # hinges, which are solved without pools
 NEAR = 2  # further hinges, for each unknown in use, that start in pools of their own
 RINGS = 8
+MANY = 100  # unknowns, past which an interior-point method beats the simplex method
 
 
 class Optimum(NamedTuple):
@@ -34,12 +36,13 @@ class Optimum(NamedTuple):
     reduced_costs: Floats
 
 
-def optimum(hinges: Hinges) -> Optimum:
+def optimum(hinges: Hinges, *, vertex: bool) -> Optimum:
+    """Only at a ``vertex`` do the shares tell exactly which hinges are at their corners."""
     if len(hinges) == 0:  # a single class
         return Optimum(0 * hinges.costs, np.zeros(0), 0.0, np.ones_like(hinges.costs))
     pool, used = _start(hinges)
     while True:
-        found = _pooled_optimum(hinges, pool, used)
+        found = _pooled_optimum(hinges, pool, used, vertex)
         misses = hinges.misses(found.z)
         mixed = (np.bincount(pool, misses > TIE) > 0) & (np.bincount(pool, misses < -TIE) > 0)
         wanted = ~used & (found.reduced_costs < -TIE)
@@ -69,7 +72,7 @@ def _start(hinges: Hinges) -> tuple[Ints, Mask]:
     return dense_ranks(pool), used
 
 
-def _pooled_optimum(hinges: Hinges, pool: Ints, used: Mask) -> Optimum:
+def _pooled_optimum(hinges: Hinges, pool: Ints, used: Mask, vertex: bool) -> Optimum:
     """By the dual, which has a variable for each pool and the guard, and a row for each unknown."""
     rows, weights = hinges.pooled(pool)
     columns = np.vstack([rows, hinges.guard]).T
@@ -83,7 +86,10 @@ def _pooled_optimum(hinges: Hinges, pool: Ints, used: Mask) -> Optimum:
         upper=np.append(weights, np.inf if hinges.least_guard else 0),
         integer=np.zeros(len(rows) + 1, dtype=bool),
     )
-    outcome = solve_program(program, Request("highs", options={"presolve": "off"}))
+    # Without a penalty the optima may be unbounded, and have no interior to follow.
+    by_interior = not vertex and used.sum() > MANY and hinges.costs.any()
+    outcome = solve_dense(program) if by_interior else None
+    outcome = outcome or solve_program(program, Request("highs", options={"presolve": "off"}))
     assert outcome.duals is not None
     z = np.zeros(len(used))
     z[used] = -outcome.duals
