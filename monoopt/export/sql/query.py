@@ -56,8 +56,9 @@ def select(scoring: Scoring, table: Sequence[str], keep: Sequence[Hashable], dia
     query = _around(query, "cells", [*kept, f"{known} AS known", *_sums(rules, inputs)])
     query = _around(query, "sums", [*kept, "known", *_scores(rules)], once=several)
     if rules.link == "logit":
-        fields = [*kept, "known", *scores, *_probabilities(scores)]
-        query = _around(query, "scores", fields, once=several)
+        fields = [*kept, "known", *scores]
+        query = _around(query, "scores", [*fields, *_ranks(scores)], once=several)
+        query = _around(query, "ranks", [*fields, *_probabilities(scores)], once=several)
 
     outputs = _outputs(scoring, scores)
     if taken := [name for name in keep if str(name).casefold() in map(str.casefold, outputs)]:
@@ -153,17 +154,21 @@ def _scores(rules: RuleSet) -> list[str]:
     return [f"own_{k} + shared + {double(base)} AS score_{k}" for k, base in numbered]
 
 
+def _ranks(scores: list[str]) -> list[str]:
+    """The place of each score but the last, from the highest. Of equals, the earlier is first."""
+    fields = []
+    for k, score in enumerate(scores[:-1], start=1):
+        ahead = _count(scores[:k], f">= {score}"), _count(scores[k:], f"> {score}")
+        fields.append(f"{' + '.join(ahead)} AS rank_{k}")
+    return fields
+
+
 def _probabilities(scores: list[str]) -> list[str]:
     """P(y >= k), from the k-th highest score, since scores can cross."""
+    cases = " ".join(f"WHEN rank_{k} THEN {score}" for k, score in enumerate(scores[:-1], start=1))
     fields = []
     for k in range(1, len(scores) + 1):
-        # The k-th highest is a score that fewer than k exceed, and that k or more reach.
-        cases = [
-            f"WHEN {_count(scores, f'> {score}')} < {k} AND {_count(scores, f'>= {score}')} >= {k} "
-            f"THEN {score}"
-            for score in scores[:-1]
-        ]
-        highest = f"CASE {' '.join(cases)} ELSE {scores[-1]} END" if cases else scores[0]
+        highest = f"CASE {k} {cases} ELSE {scores[-1]} END" if cases else scores[0]
         fields.append(f"1 / (1 + EXP(-{highest})) AS at_least_{k}")
     return fields
 
