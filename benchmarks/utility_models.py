@@ -62,7 +62,7 @@ def shapes(rows=20_000):
 
 def wide(rows=20_000):
     header(f"Columns, on {rows:,} rows", "Seconds to fit Choquet")
-    for columns in 10, 20, 30:
+    for columns in 10, 20, 30, 40:
         X, target = uniform(rows, columns)
         row(columns, fit_time(mo.ChoquetClassifier, X, into_classes(target), repeats=1)[0])
 
