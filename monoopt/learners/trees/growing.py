@@ -10,6 +10,7 @@ import numpy as np
 
 from monoopt import limits
 from monoopt._utils.arrays import Floats, Ints, Mask
+from monoopt._utils.compiled import kernel
 from monoopt.data import ClassSample
 from monoopt.learners.bins import Bins, code_weights
 from monoopt.learners.table import Table
@@ -100,10 +101,7 @@ class TreeTable:
     def reaches_below(self, lows: Ints, highs: Ints, other_lows: Ints, other_highs: Ints) -> Mask:
         """Whether each box has a row at or below some row of each other box, as boxes x others."""
         below = np.ones((len(lows), len(other_lows)), dtype=bool)
-        for feature, rises in enumerate(self.rises):
-            below &= lows[:, feature, None] <= other_highs[:, feature]
-            if not rises:
-                below &= highs[:, feature, None] >= other_lows[:, feature]
+        _rule_out_boxes(lows, highs, other_lows, other_highs, self.rises, below)
         return below
 
     def finished(self, root: Node, target: str) -> DecisionTree:
@@ -157,6 +155,20 @@ class HeaviestFirst:
     def __iter__(self) -> Iterator[Node]:
         while self._heap:
             yield heappop(self._heap)[-1]
+
+
+@kernel
+def _rule_out_boxes(
+    lows: Ints, highs: Ints, other_lows: Ints, other_highs: Ints, rises: Mask, below: Mask
+) -> None:
+    """Clear ``below[i, j]`` if box i lies above other box j, or apart from it in a free feature."""
+    for i in range(len(lows)):
+        for j in range(len(other_lows)):
+            for f in range(len(rises)):
+                is_apart = not rises[f] and highs[i, f] < other_lows[j, f]
+                if is_apart or lows[i, f] > other_highs[j, f]:
+                    below[i, j] = False
+                    break
 
 
 def corners(nodes: Sequence[Node]) -> tuple[Ints, Ints]:
