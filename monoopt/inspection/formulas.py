@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import pyomo.environ as pyo
+from pyomo.common.gc_manager import PauseGC
 
 from monoopt.inspection.contents import check_concrete, families, sense_of, special_families
 from monoopt.inspection.patterns import Patterns
@@ -53,12 +54,13 @@ def latex(model: Any) -> str:
     """
     check_concrete(model)
     notation = Patterns({component.local_name for component in model.component_objects()})
-    sections = [
-        (sense_of(members[0]), _lines(notation, members, lambda m: notation.expression(m.expr)))
-        for _, members in families(model, pyo.Objective)
-    ]
-    sections.append(("subject to", list(_constraints(notation, model))))
-    sections.append(("where", list(_definitions(notation))))
+    with PauseGC():  # the collector would walk every hole again and again
+        sections = [
+            (sense_of(members[0]), _lines(notation, members, lambda m: notation.expression(m.expr)))
+            for _, members in families(model, pyo.Objective)
+        ]
+        sections.append(("subject to", list(_constraints(notation, model))))
+        sections.append(("where", list(_definitions(notation))))
     lines = [
         rf"{notation.words(heading)} \quad & {line}" if place == 0 else f"& {line}"
         for heading, section in sections
