@@ -62,7 +62,7 @@ def test_classes_that_are_numbers(run):
         ("--class-size good=1: good=:3", "'good' twice"),
         ("--class-size good=1 --solver mincut", "--class-size is beyond a cut"),
         ("--gap 5", "--gap must be from 0 to below 1"),
-        ("--time-limit 0", "--time-limit must be a number above 0"),
+        ("--time-limit 0", "--time-limit must be a finite number above 0"),
     ],
 )
 def test_bad_options_are_named(run, options, message):
