@@ -101,7 +101,7 @@ class UTADISClassifier(RuleClassifier):
         penalty = _per_row(self.penalty, sample)
         pieces = pieces_of(sample, self.breakpoints, penalty)
         scoring = Scoring.of(sample, len(pieces), partial(terms_of, pieces), penalty)
-        hinges, found, self.objective_ = _solved(scoring, vertex=True)
+        hinges, found, self.objective_ = _solved(scoring, sparse=True)
         self._optima, kept = Optima.around(hinges, found).without_idle_terms()
         self._pieces, self._present = tuple(pieces[t] for t in kept), scoring.classes
 
@@ -192,7 +192,7 @@ class ChoquetClassifier(OrdinalClassifier):
         from monoopt.models.choquet import as_matrix, choquet_scoring
 
         scoring, scales = choquet_scoring(sample, _per_row(self.penalty, sample))
-        hinges, found, self.objective_ = _solved(scoring, vertex=False)
+        hinges, found, self.objective_ = _solved(scoring, sparse=False)
         weights, thresholds = np.split(found.z, [hinges.count])
         total = weights.sum() or 1
         self._weights = as_matrix(weights / total)
@@ -263,12 +263,12 @@ def _per_row(penalty: Any, sample: ClassSample) -> float:
     return at_least_zero("penalty", penalty) * weight_of_a_row(sample.weights)
 
 
-def _solved(scoring: "Scoring", *, vertex: bool) -> tuple["Hinges", "Optimum", float]:
+def _solved(scoring: "Scoring", *, sparse: bool) -> tuple["Hinges", "Optimum", float]:
     from monoopt.learners.utility.hinges import Hinges
     from monoopt.learners.utility.pooling import optimum
 
     hinges = Hinges(scoring)
-    found = optimum(hinges, vertex=vertex)
+    found = optimum(hinges, sparse=sparse)
     return hinges, found, hinges.objective(found.z)
 
 

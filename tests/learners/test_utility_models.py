@@ -102,19 +102,23 @@ def test_pooling_ends_at_the_optimum_of_the_whole_program(factory, estimator, ro
     assert estimator(**options).fit(X, y, weights).objective_ == pytest.approx(whole.objective)
 
 
+@pytest.mark.parametrize("estimator", [mo.UTADISClassifier, mo.ChoquetClassifier])
 @pytest.mark.parametrize("values", [2, 5, 1000])
 @pytest.mark.parametrize(("rows", "noise"), [(40, 0), (400, 0.1), (400, 0.5), (400, 30)])
 def test_the_interior_point_method_finds_the_optimum_of_the_simplex_method(
-    rows, noise, values, monkeypatch
+    estimator, rows, noise, values, monkeypatch
 ):
     rng = np.random.default_rng(rows + values)
     X, weights = rng.integers(0, values, (rows, 7)), rng.exponential(size=rows)
     y = into_classes(X.sum(axis=1) / values + rng.normal(0, noise, rows))
-    by_simplex = mo.ChoquetClassifier().fit(X, y, weights)
+    by_simplex = estimator().fit(X, y, weights)
     monkeypatch.setattr(pooling, "MANY", 0)
     monkeypatch.setattr(pooling, "solve_program", None)  # so that it cannot fall back
-    found = mo.ChoquetClassifier().fit(X, y, weights)
+    found = estimator().fit(X, y, weights)
     assert found.objective_ == pytest.approx(by_simplex.objective_, rel=1e-8)
+    if estimator is mo.UTADISClassifier:
+        new = rng.integers(0, values, (20, 7))
+        assert np.array_equal(found.predict_interval(new), by_simplex.predict_interval(new))
 
 
 @pytest.mark.parametrize(("factory", "estimator"), SCORED)

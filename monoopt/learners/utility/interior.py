@@ -12,7 +12,8 @@ MOST_STEPS = 80
 START = 100.0  # well inside the bounds, from where the first steps can be long
 ACCURACY = 1e-9  # of each constraint, and relative of the objective
 SHORT_OF_THE_BOUND = 0.99
-RIDGE = 1e-12  # relative; rows may depend on each other
+RIDGE = 1e-13  # relative; rows may depend on each other
+INERTIA = 1e-6  # against each step, which keeps the equations solvable near the optimum
 
 
 class _Point(NamedTuple):
@@ -65,7 +66,7 @@ class _Method:
         """Predict a step to the optimum, and correct it by how far that one could go."""
         room, prices, duals = point
         primal, dual = self.residuals(point)
-        ease = 1 / self.by_variable(prices / room, 1)
+        ease = 1 / (self.by_variable(prices / room, 1) + INERTIA)
         own, of_slacks = np.split(ease, [self.dense.shape[1]])
         root = self.dense * np.sqrt(own)
         normal = root @ root.T
@@ -115,7 +116,10 @@ def solve_dense(program: Program) -> Outcome | None:
         except np.linalg.LinAlgError:
             return None
         if method.is_optimum(point):
-            x = point.room[: len(program.cost)].clip(max=program.upper)
+            x, slacks = np.split(point.room[: method.count], [len(program.cost)])
+            x, duals = x.clip(max=program.upper), point.duals
+            # Of a slack and its dual, the smaller is on its way to zero.
+            duals[method.has_slack] *= abs(duals[method.has_slack]) > slacks
             objective = program.objective(x)
-            return Outcome(x, objective, objective - point.room @ point.prices, point.duals)
+            return Outcome(x, objective, objective - point.room @ point.prices, duals)
     return None

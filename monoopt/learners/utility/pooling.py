@@ -36,13 +36,13 @@ class Optimum(NamedTuple):
     reduced_costs: Floats
 
 
-def optimum(hinges: Hinges, *, vertex: bool) -> Optimum:
-    """Only at a ``vertex`` do the shares tell exactly which hinges are at their corners."""
+def optimum(hinges: Hinges, *, sparse: bool) -> Optimum:
+    """If ``sparse``, the simplex method is kept to longer, since its optima use fewer terms."""
     if len(hinges) == 0:  # a single class
         return Optimum(0 * hinges.costs, np.zeros(0), 0.0, np.ones_like(hinges.costs))
     pool, used = _start(hinges)
     while True:
-        found = _pooled_optimum(hinges, pool, used, vertex)
+        found = _pooled_optimum(hinges, pool, used, MANY * (3 if sparse else 1))
         misses = hinges.misses(found.z)
         mixed = (np.bincount(pool, misses > TIE) > 0) & (np.bincount(pool, misses < -TIE) > 0)
         wanted = ~used & (found.reduced_costs < -TIE)
@@ -72,7 +72,7 @@ def _start(hinges: Hinges) -> tuple[Ints, Mask]:
     return dense_ranks(pool), used
 
 
-def _pooled_optimum(hinges: Hinges, pool: Ints, used: Mask, vertex: bool) -> Optimum:
+def _pooled_optimum(hinges: Hinges, pool: Ints, used: Mask, many: int) -> Optimum:
     """By the dual, which has a variable for each pool and the guard, and a row for each unknown."""
     rows, weights = hinges.pooled(pool)
     columns = np.vstack([rows, hinges.guard]).T
@@ -87,7 +87,7 @@ def _pooled_optimum(hinges: Hinges, pool: Ints, used: Mask, vertex: bool) -> Opt
         integer=np.zeros(len(rows) + 1, dtype=bool),
     )
     # Without a penalty the optima may be unbounded, and have no interior to follow.
-    by_interior = not vertex and used.sum() > MANY and hinges.costs.any()
+    by_interior = used.sum() > many and hinges.costs.any()
     outcome = solve_dense(program) if by_interior else None
     outcome = outcome or solve_program(program, Request("highs", options={"presolve": "off"}))
     assert outcome.duals is not None
