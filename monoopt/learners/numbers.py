@@ -31,6 +31,8 @@ def bounds_between(low: Any, high: Any) -> tuple[Any, Any]:
         return low, high
     middle, slack = low / 2 + high / 2, high / 2 - low / 2
     whole = low % 1 == 0 and high % 1 == 0
+    if whole and high - low == 1:  # no whole number lies between
+        return low, high
     for digits in range(16):
         short = float(f"{middle:.{digits}e}")
         if short in (low, high) and slack < abs(short) / 100:  # so near that either would do

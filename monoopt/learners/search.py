@@ -10,7 +10,15 @@ import numpy as np
 
 from monoopt._utils.arrays import Array, Floats, Ints, Mask
 from monoopt._utils.compiled import inner, kernel
-from monoopt.learners.table import Box, Layout, Table, has_condition, mark_passing
+from monoopt.learners.table import (
+    Box,
+    Layout,
+    Table,
+    has_condition,
+    has_states,
+    mark_passing,
+    passing_runs,
+)
 
 FAILED = 1 << 20  # a point's failures add up as FAILED + column, so a lone one names its column
 
@@ -50,7 +58,7 @@ class Search:
             by_column=bins,
             by_point=bins.T.copy(),
             values=np.empty(size),
-            failures=np.empty(size, dtype=np.int64),
+            failures=np.empty(size, dtype=np.int32),
             listed=np.empty((2, size), dtype=np.uint32),
             passing=np.empty(all_bins, dtype=bool),
             histogram=np.empty(all_bins),
@@ -71,17 +79,15 @@ class Search:
         singles = min(singles, len(layout.runs))
         signs = np.array([1] * singles + [-1] * singles + [box.sign for box in starts])
         cuts = np.zeros((len(signs), layout.first_state[-1]), dtype=np.int32)
-        if singles:
-            _best_singles(work, layout, charges, signs, cuts[: 2 * singles])
         if starts:
             cuts[2 * singles :] = [box.cuts for box in starts]
         profits = np.empty(len(cuts))
         visited = np.empty(len(cuts) * charges.most_moves, dtype=np.int64)
-        _climb(work, layout, charges, signs, cuts, visited, profits)
+        _climb(work, layout, charges, 2 * singles, signs, cuts, visited, profits)
         return signs, cuts, profits
 
 
-@kernel
+@inner
 def _best_singles(work: _Work, layout: Layout, charges: Charges, signs: Ints, cuts: Ints) -> None:
     """On entry the cuts are 0. On exit each line has the best column that its sign has not used."""
     _tally(work, layout, cuts[0])
@@ -104,12 +110,18 @@ def _climb(
     work: _Work,
     layout: Layout,
     charges: Charges,
+    singles: int,
     signs: Ints,
     cuts: Ints,
     visited: Ints,
     profits: Floats,
 ) -> None:
-    """On exit no move helps a rule, unless it ran out of moves or was given up."""
+    """On exit no move helps a rule, unless it ran out of moves or was given up.
+
+    The first ``singles`` lines of the cuts are 0 on entry, and start from single conditions.
+    """
+    if singles:
+        _best_singles(work, layout, charges, signs, cuts[:singles])
     count = 0
     for rule in range(len(cuts)):
         for _ in range(charges.most_moves):
@@ -227,7 +239,7 @@ def _tally(work: _Work, layout: Layout, cuts: Ints) -> float:
     """Returns the value covered. On exit, each column's histogram holds the values of the points
     that pass the conditions on all the other columns.
     """
-    by_column, by_point, values, failures, listed, passing, histogram, _ = work
+    by_column, by_point, values, failures, listed, _, histogram, _ = work
     columns, size = by_column.shape
     for place in range(len(histogram)):
         histogram[place] = 0.0
@@ -235,9 +247,7 @@ def _tally(work: _Work, layout: Layout, cuts: Ints) -> float:
         failures[point] = 0
     for column in range(columns):
         if has_condition(layout, cuts, column):
-            mark_passing(layout, cuts, column, passing)
-            for point in range(size):
-                failures[point] += (FAILED + column) * (not passing[by_column[column, point]])
+            _add_failures(work, layout, cuts, column)
     covered = near = np.uint64(0)
     for point in range(size):  # without a branch, which would mispredict
         listed[0, covered] = listed[1, near] = point
@@ -255,3 +265,20 @@ def _tally(work: _Work, layout: Layout, cuts: Ints) -> float:
         failed = np.uint32(failures[point] - FAILED)
         histogram[np.uint64(layout.first_bin[failed] + by_point[point, failed])] += values[point]
     return total
+
+
+@inner
+def _add_failures(work: _Work, layout: Layout, cuts: Ints, column: int) -> None:
+    """Count a failure for each point that the condition on a column leaves out, up to two."""
+    bins, failures, passing = work.by_column, work.failures, work.passing
+    mark, most, none = np.int32(FAILED + column), np.int32(2 * FAILED), np.int32(0)
+    if has_states(layout, column):
+        mark_passing(layout, cuts, column, passing)
+        for point in range(len(failures)):
+            failures[point] = min(failures[point] + mark * (not passing[bins[column, point]]), most)
+    else:
+        low, high = passing_runs(layout, cuts, column)
+        for point in range(len(failures)):
+            run = np.int32(bins[column, point])
+            added = mark if (run < low) | (run >= high) else none
+            failures[point] = min(np.int32(failures[point] + added), most)

@@ -76,6 +76,7 @@ class Table:
         self.row[self.point] = np.arange(len(self.point))
         self.bins = np.array([column[self.row] for column in rows])  # columns x points
         self.weights = self.per_point(sample.weights)
+        self._written: dict[tuple[int, int, int, bytes, bool], Condition] = {}  # rules share many
 
     def per_point(self, values: Array) -> Floats:
         """The sum, at each point, of a value given per row."""
@@ -116,12 +117,15 @@ class Table:
     def conditions(self, box: Box, midway: bool = True) -> tuple[Condition, ...]:
         """The rule's conditions in the user's values; see `Bins.condition`."""
         count, first_state = len(self.columns), self.layout.first_state
-        conditions = []
+        cuts, conditions = box.cuts.tolist(), []
         for j in sorted(set(self.column_of_cut[box.cuts > 0].tolist())):
             bins = self.columns[j]
-            low, high = box.cuts[j], bins.runs - box.cuts[count + j]
+            low, high = cuts[j], bins.runs - cuts[count + j]
             states = box.cuts[first_state[j] : first_state[j + 1]] == 0
-            conditions.append(bins.condition(j, low, high, states, midway))
+            key = j, low, high, states.tobytes(), midway
+            if key not in self._written:
+                self._written[key] = bins.condition(j, low, high, states, midway)
+            conditions.append(self._written[key])
         return tuple(conditions)
 
     def _binned_columns(self, target: Array, most: int | None, least_rows: float) -> list[Bins]:
@@ -172,10 +176,22 @@ def has_condition(layout: Layout, cuts: Ints, column: int) -> bool:
 
 
 @inner
+def has_states(layout: Layout, column: int) -> bool:
+    """Without them a condition is two comparisons, which is far quicker than a look-up."""
+    return bool(layout.first_state[column + 1] > layout.first_state[column])
+
+
+@inner
+def passing_runs(layout: Layout, cuts: Ints, column: int) -> tuple[np.int32, np.int32]:
+    """The cuts pass the column's runs from the first number to below the second."""
+    return np.int32(cuts[column]), np.int32(layout.runs[column] - cuts[len(layout.runs) + column])
+
+
+@inner
 def mark_passing(layout: Layout, cuts: Ints, column: int, passing: Mask) -> None:
     """On exit, ``passing[b]`` says whether bin b of the column passes the cuts."""
     runs, first = layout.runs[column], layout.first_state[column]
-    low, high = cuts[column], runs - cuts[len(layout.runs) + column]
+    low, high = passing_runs(layout, cuts, column)
     for run in range(runs):
         passing[run] = low <= run < high
     for state in range(layout.first_state[column + 1] - first):
@@ -187,7 +203,14 @@ def _cover(bins: Array, layout: Layout, cuts: Ints, passing: Mask, covered: Mask
     """On entry ``covered`` is all true; on exit, only where a line of cuts covers the point."""
     for rule in range(len(cuts)):
         for column in range(len(bins)):
-            if has_condition(layout, cuts[rule], column):
+            if not has_condition(layout, cuts[rule], column):
+                continue
+            if has_states(layout, column):
                 mark_passing(layout, cuts[rule], column, passing)
                 for point in range(bins.shape[1]):
                     covered[rule, point] &= passing[bins[column, point]]
+            else:
+                low, high = passing_runs(layout, cuts[rule], column)
+                for point in range(bins.shape[1]):
+                    run = np.int32(bins[column, point])
+                    covered[rule, point] &= (low <= run) & (run < high)

@@ -139,7 +139,7 @@ class Growth:
         self.prune()
 
     def charges(self) -> Floats:
-        return np.array([term.charge(self.prices) for term in self.terms])
+        return self.prices.charges(self.terms)
 
     def prune(self) -> None:
         self.terms = list(compress(self.terms, self.model.prune()))

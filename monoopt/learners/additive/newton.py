@@ -29,8 +29,9 @@ class Design(NamedTuple):
     scopes: Ints
     signs: Ints
 
-    def take(self, terms: Mask | list[int]) -> "Design":
-        return Design(self.values[terms], self.scopes[terms], self.signs[terms])
+    def take(self, terms: Ints | list[int]) -> "Design":
+        places = np.asarray(terms, dtype=np.int64)
+        return Design(self.values.take(places, axis=0), self.scopes[places], self.signs[places])
 
 
 class AdditiveModel:
@@ -69,7 +70,7 @@ class AdditiveModel:
         kept = self.coefficients > 0
         kept[: self.intercepts] = True
         if not kept.all():
-            self.design = self.design.take(kept)
+            self.design = self.design.take(kept.nonzero()[0])
             self.coefficients = self.coefficients[kept]
         return kept[self.intercepts :]
 
@@ -144,7 +145,7 @@ def bounded_minimum(hessian: Floats, slope: Floats, origin: Floats, free: int) -
         return np.asarray(inverse.T @ whitened)
     multipliers = nnls(inverse[:, free:], -whitened, maxiter=30 * len(slope))[0]
     point = inverse.T @ (whitened + inverse[:, free:] @ multipliers)
-    point[free:] = np.where(multipliers > 0, 0, point[free:].clip(min=0))
+    point[free:] = np.where(multipliers > 0, 0, np.maximum(point[free:], 0))
     return np.asarray(point)
 
 
@@ -156,9 +157,8 @@ def _products(values: Array, scopes: Ints, curvatures: Floats) -> Array:
         return np.asarray(rooted @ rooted.T)
     products = (values * weights[scopes]) @ values.T.astype(np.float32)
     shared = scopes == 0
-    products *= shared | (
-        scopes == scopes[:, None]
-    )  # right where the column's scope has the line's
+    # A product is right where the column's scope includes the line's.
+    products *= shared | (scopes == scopes[:, None])
     return np.where(shared[:, None], products.T, products)
 
 

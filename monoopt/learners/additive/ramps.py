@@ -67,7 +67,7 @@ class RampOffers:
         for line, span in zip(values, spans, strict=True):
             self._shares(span).take(self._table.bins[span.column], out=line, mode="clip")
         shared = np.zeros(len(spans), dtype=np.int64)
-        new = [Term(span, 0, self._costs[span], 0.0, span) for span in spans]
+        new = [Term(span, 0, float(self._costs[span]), 0.0, span) for span in spans]
         return new, Design(values, shared, shared + 1)
 
     def strongest(self, residuals: Floats) -> float:

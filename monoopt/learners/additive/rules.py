@@ -1,5 +1,7 @@
 """The rules on offer: those that a local search finds to be worth their charge."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from monoopt._utils.arrays import Floats, Ints
@@ -41,19 +43,21 @@ class RuleOffers:
         design = Design(covered * np.uint16(ONE), scopes, signs)
         costs, surcharges = self._costs(cuts)
         worth = (sums(design, residuals) - prices.noise * surcharges) / costs
-        shared = design._replace(scopes=np.zeros_like(scopes))
+        shared = Design(design.values, np.zeros(len(scopes), dtype=np.int64), signs)
         supports = abs(sums(shared, self._table.weights[None]))
         footprints = np.rint(sums(shared, self._probe[None]))
         acceptable = (worth > MARGIN * prices.penalty) & (supports >= self._least_weight)
-        known = {term.key for term in terms}
+        keys = list(zip(scopes.tolist(), footprints.tolist(), costs.tolist(), strict=True))
+        known, most = {term.key for term in terms}, max(NEW_RULES, NEW_SHARE * len(terms))
+        by_worth = (-worth).argsort(kind="stable")
         new: dict[int, Term] = {}
-        for rule in (-worth).argsort(kind="stable").tolist():
-            key = scopes[rule], footprints[rule], costs[rule]
-            if acceptable[rule] and key not in known:
+        for rule in by_worth[acceptable[by_worth]].tolist():
+            scope, _, cost = key = keys[rule]
+            if key not in known:
                 known.add(key)
                 box = Box(bool(signs[rule] > 0), cuts[rule])
-                new[rule] = Term(box, int(scopes[rule]), costs[rule], surcharges[rule], key)
-                if len(new) >= max(NEW_RULES, NEW_SHARE * len(terms)):
+                new[rule] = Term(box, scope, cost, float(surcharges[rule]), key)
+                if len(new) >= most:
                     break
         return list(new.values()), design.take(list(new))
 
@@ -68,19 +72,22 @@ class RuleOffers:
             most_moves=MOST_MOVES,
             negligible=1e-9 * prices.penalty,
         )
-        found = []
-        for scope in _scopes_to_search(len(residuals) - 1, round_):
+        old = defaultdict(list)
+        for term in terms:
+            if isinstance(term.shape, Box):
+                old[term.scope].append(term.shape)
+        found, scopes = [], _scopes_to_search(len(residuals) - 1, round_)
+        for scope in scopes:
             search, values = self._search_of_all, residuals[scope]
             if search is None:
                 points, values, _ = thinned(values, SEARCH_POINTS)
                 search = Search(self._table, points)
-            old = [t.shape for t in terms if t.scope == scope and isinstance(t.shape, Box)]
-            starts = _in_turn(old, OLD_STARTS, round_)
-            signs, cuts, profits = search.climb(values, charges, starts, NEW_STARTS)
-            good = profits > prices.penalty * (RULE_COST + MARGIN - 1)
-            found.append((np.full(np.count_nonzero(good), scope), signs[good], cuts[good]))
-        scopes, signs, cuts = map(np.concatenate, zip(*found, strict=True))
-        return scopes, signs, cuts
+            starts = _in_turn(old[scope], OLD_STARTS, round_)
+            found.append(search.climb(values, charges, starts, NEW_STARTS))
+        signs, cuts, profits = map(np.concatenate, zip(*found, strict=True))
+        scope_of = np.array(scopes).repeat([len(climbs[0]) for climbs in found])
+        good = profits > prices.penalty * (RULE_COST + MARGIN - 1)
+        return scope_of[good], signs[good], cuts[good]
 
     def _costs(self, cuts: Ints) -> tuple[Floats, Floats]:
         """The cost and the surcharge of each rule, as the search counts them."""

@@ -3,6 +3,9 @@
 from collections.abc import Hashable
 from typing import NamedTuple
 
+import numpy as np
+
+from monoopt._utils.arrays import Floats
 from monoopt.learners.table import Box
 
 MARGIN = 1.02  # by which a new term's slope must beat its charge
@@ -26,6 +29,10 @@ class Prices(NamedTuple):
     def penalty(self) -> float:
         return self.level * self.noise
 
+    def charges(self, terms: list["Term"]) -> Floats:
+        penalty, noise = self.penalty, self.noise
+        return np.array([penalty * term.cost + noise * term.surcharge for term in terms])
+
 
 class Term(NamedTuple):
     """Each unit of its coefficient is charged the penalty times ``cost``.
@@ -38,6 +45,3 @@ class Term(NamedTuple):
     cost: float
     surcharge: float
     key: Hashable  # equal for terms that would do the same at the same cost
-
-    def charge(self, prices: Prices) -> float:
-        return prices.penalty * self.cost + prices.noise * self.surcharge
