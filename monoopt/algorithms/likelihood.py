@@ -13,11 +13,13 @@ from monoopt.algorithms.least_squares import Targets, least_squares
 from monoopt.algorithms.upper_sets import best_upper_sets
 from monoopt.data import ClassSample
 from monoopt.data.tally import Tally
+from monoopt.errors import LimitError
 from monoopt.order import Blocks, Order
 from monoopt.order.layout import dense_ranks, lexical_ranks
 from monoopt.reduction import bounds_of
 
 GAP = 1e-6
+WIDEST_GAP = 1e-4  # that is accepted when rounding allows no more
 MAX_ROUNDS = 200
 NEWTON_STEPS = 15  # in a round; steps that need more are probably going in circles
 STEEPEST_FALL = 0.7  # the share of any probability that one Newton step may take away
@@ -86,6 +88,11 @@ def maximum_likelihood(sample: ClassSample, route: str) -> tuple[Floats, float]:
         start[pair] = (upper[points] - thresholds + 1) / (upper[points] - lower[points] + 1)
         likelihood = Likelihood(tally.weights[uncertain], variable[0], variable[1], layers.size)
         q, gap = _minimise(layers, likelihood, start, route)
+        if gap > WIDEST_GAP:
+            raise LimitError(
+                "Rounding leaves the maximum of the likelihood unproved, as it does when weights "
+                'are a billion times apart. Bring them closer, or use method="isotonic".'
+            )
         at_least[points, thresholds - 1] = q[pair]
     return bounds.complete(sample.order, at_least), gap
 

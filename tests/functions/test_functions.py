@@ -133,13 +133,20 @@ def test_newton_steps_end_where_the_convex_minorant_does_alone(monkeypatch, on_g
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("heavy", [1e3, 1e8, 1e13, 1e30])
+@pytest.mark.parametrize("heavy", [1e3, 1e8])
 def test_the_gap_of_the_mle_holds_for_weights_far_apart(heavy):
     weights = np.array([heavy, 1, 3])  # in reverse order, so all three rows are pooled
     result = mo.class_probabilities([0, 1, 2], [2, 1, 0], method="mle", sample_weight=weights)
     optimum = weights @ np.log1p([4 / heavy, heavy + 3, (heavy + 1) / 3])
     assert result.objective * (1 - result.gap) <= optimum * (1 + 1e-12)
-    assert result.gap <= 1e-6 or heavy > 1e3
+    assert result.gap <= 1e-6
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("heavy", [1e13, 1e30])
+def test_an_unproved_mle_is_refused(heavy):
+    with pytest.raises(mo.LimitError, match="billion times apart"):
+        mo.class_probabilities([0, 1, 2], [2, 1, 0], method="mle", sample_weight=[heavy, 1, 3])
 
 
 @pytest.mark.parametrize("name", [*THESIS, "auto_mpg"])

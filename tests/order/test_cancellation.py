@@ -20,9 +20,7 @@ def test_ctrl_c_stops_a_cut_before_its_end(monkeypatch):
     def interrupted(*arguments):
         chosen = arguments[-2]
         chosen[:] = True  # a cut that runs to its end leaves some of these points out
-        threading.Timer(
-            0.02, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]
-        ).start()
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         cut_blocks(*arguments)
         finished.append(not chosen.all())
 
