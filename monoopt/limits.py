@@ -98,7 +98,8 @@ def check_optima(hinges: int, dimensions: int) -> None:
     if hinges * dimensions > MAX_TERM_CELLS:
         raise LimitError(
             f"The optimal utilities differ in {dimensions:,} ways, under {hinges:,} constraints, "
-            f"and the limit on their product is {MAX_TERM_CELLS:,}. Use a penalty above 0."
+            f"and the limit on their product is {MAX_TERM_CELLS:,}. Use a higher penalty, or "
+            "fewer classes."
         )
 
 

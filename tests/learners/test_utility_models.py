@@ -350,3 +350,11 @@ def test_a_wall_that_rounding_has_tilted_does_not_stop_the_search():
     fewest, most = optima.reached(np.linspace(0, 1, 9)[:, None])
     assert not fewest.any()
     assert not most.any()
+
+
+def test_thresholds_that_can_move_do_not_count_against_the_limit_for_every_row(monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.random((1000, 3))
+    y = (X.sum(axis=1) + rng.normal(0, 0.2, 1000)).argsort().argsort() // 20  # 50 classes
+    monkeypatch.setattr(limits, "MAX_TERM_CELLS", 50_000)
+    assert mo.UTADISClassifier().fit(X, y)._optima.moves.shape[1] > 2

@@ -39,10 +39,11 @@ class Hinges:
         """By how much each hinge falls short of its margin."""
         return 1 - self.times(z)
 
-    def times(self, z: Floats) -> Floats:
-        """A @ z, for a vector or a matrix."""
+    def times(self, z: Floats, some: Ints | slice = slice(None)) -> Floats:
+        """A[some] @ z, for a vector or a matrix."""
         scores, thresholds = self.terms @ z[: self.count], z[self.count :]
-        return np.asarray((self.signs * (scores[self.points] - thresholds[self.thresholds]).T).T)
+        leads = scores[self.points[some]] - thresholds[self.thresholds[some]]
+        return np.asarray((self.signs[some] * leads.T).T)
 
     def rows(self, hinges: Ints) -> Floats:
         """Some rows of A."""

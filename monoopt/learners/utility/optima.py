@@ -37,15 +37,17 @@ class Optima(NamedTuple):
         kept = np.vstack([at_corners, hinges.guard * (found.guard_price > ZERO)])
         movable = found.reduced_costs <= ZERO
         moves = unit[:, movable] @ _null_space(kept[:, movable])
-        limits.check_optima(len(hinges), moves.shape[1])
 
         # No hinge crosses its corner, no weight turns negative, and thresholds keep their order.
         side = np.where(met, -1, 1)
+        to_corner = side * hinges.misses(z)
+        near = _nearest_hinges(hinges, moves, side * hinges.signs, to_corner)
+        limits.check_optima(len(near), moves.shape[1])
         others = np.vstack([unit[:count], np.diff(unit[count:], axis=0), hinges.guard])
         slack = others @ z
         slack[-1] -= hinges.least_guard
-        walls = np.vstack([side[:, None] * hinges.times(moves), -others @ moves])
-        room = _cleaned(np.concatenate([side * hinges.misses(z), slack])).clip(min=0)
+        walls = np.vstack([side[near, None] * hinges.times(moves, near), -others @ moves])
+        room = _cleaned(np.concatenate([to_corner[near], slack])).clip(min=0)
         return cls(count, z, moves, *_nearest_walls(walls, room))
 
     def without_idle_terms(self) -> tuple["Optima", Ints]:
@@ -85,6 +87,21 @@ def _null_space(matrix: Floats) -> Floats:
 
 def _cleaned(numbers: Floats) -> Floats:
     return np.where(abs(numbers) > ROUNDING, numbers, 0)
+
+
+def _nearest_hinges(hinges: "Hinges", moves: Floats, ways: Floats, to_corner: Floats) -> Ints:
+    """Of the hinges that all moves shift alike, the one nearest to its corner.
+
+    Often only the thresholds can move, and then two hinges are left for each.
+    """
+    # Random projections tell the points apart, as they do the walls below.
+    projected = moves[: hinges.count] @ np.random.default_rng(0).random((moves.shape[1], 2))
+    _, alike = np.unique((hinges.terms @ projected @ [1, 1j]).round(12), return_inverse=True)
+    kind = 2 * (alike[hinges.points] * (len(moves) - hinges.count) + hinges.thresholds) + (ways > 0)
+    least = np.full(kind.max(initial=0) + 1, np.inf)
+    np.minimum.at(least, kind, to_corner)
+    nearest = np.flatnonzero(to_corner == least[kind])
+    return nearest[np.unique(kind[nearest], return_index=True)[1]]
 
 
 def _nearest_walls(walls: Floats, room: Floats) -> tuple[Floats, Floats]:
