@@ -18,6 +18,7 @@ from shapes import SHAPES
 import monoopt as mo
 
 BASIC = list(FEATURES)[: list(FEATURES).index("rules") + 1]
+QUICK = 0.05  # seconds; a quicker call gets the best wall time of a few
 OVERVIEW = [
     ("uniform x 4", 10),
     ("uniform x 4", 1_000),
@@ -42,7 +43,10 @@ def milliseconds(feature, shape, rows, cap):
         signal.setitimer(signal.ITIMER_PROF, cap)
         call = FEATURES[feature](latest_case(shape, rows))
         signal.setitimer(signal.ITIMER_PROF, cap)
-        return 1000 * timed(call, repeats=3, budget=0.1, clock=time.process_time)[0]
+        seconds = timed(call, repeats=1, clock=time.process_time)[0]
+        if seconds < QUICK:  # under a cap the CPU clock ticks too coarsely for these
+            seconds = timed(call, budget=QUICK)[0]
+        return 1000 * seconds
     except mo.MonooptError as error:
         return type(error).__name__
     finally:
