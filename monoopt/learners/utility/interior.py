@@ -121,5 +121,5 @@ def solve_dense(program: Program) -> Outcome | None:
             # Of a slack and its dual, the smaller is on its way to zero.
             duals[method.has_slack] *= abs(duals[method.has_slack]) > slacks
             objective = program.objective(x)
-            return Outcome(x, objective, objective - point.room @ point.prices, duals)
+            return Outcome(x, objective, objective - float(point.room @ point.prices), duals)
     return None
