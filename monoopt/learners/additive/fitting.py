@@ -55,8 +55,12 @@ def _grown(problem: Problem) -> tuple[Growth, bool]:
     chosen = choose_level(growth, problem)
     if chosen == np.inf:
         return Growth(problem, problem.rows), growth.rounds < settings.max_rounds
-    levels = levels_between(chosen, settings.penalty * chosen)
-    converged = all(map(growth.lower_to, levels))
+    level = settings.penalty * chosen
+    if growth.prices.level < level:  # the trial, on these very rows, has searched further
+        growth.price_at(level)
+        converged = growth.rounds < settings.max_rounds
+    else:
+        converged = all(map(growth.lower_to, levels_between(chosen, level)))
     growth.settle()
     if settings.max_rules is not None and len(growth.terms) > settings.max_rules:
         growth = limited(growth, settings.max_rules)

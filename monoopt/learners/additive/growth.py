@@ -23,6 +23,7 @@ HEAVY_SHARE, HEAVY_ROWS = 0.01, 5  # a heavy point has more than this share and 
 NOISE_ROWS = 4  # the noise is never less than that of so many rows before the fit
 # A round is followed by another if its gain in log-likelihood reaches all of these.
 LEAST_GAIN, GAIN_PER_POINT, GAIN_PER_TERM = 10, 0.01, 0.2
+FAR_OFF = 3  # after a gain of so many times that, the next Newton step comes without a search
 MOST_STEPS, SETTLED = 20, 0.05  # Newton steps end when one gains this share of a row's noise
 
 
@@ -107,15 +108,25 @@ class Growth:
         """The change of the loss that counts as one unit of log-likelihood."""
         return self.noise() ** 2 / float(self.model.curvatures[0].sum())
 
+    def price_at(self, level: float) -> None:
+        self.prices = Prices(self.noise(), level)
+
     def lower_to(self, level: float) -> bool:
         """Grow at this level of the penalty. Returns False if it ran out of rounds."""
         while True:
-            self.prices = Prices(self.noise(), level)
+            self.price_at(level)
             if self.rounds >= self._problem.settings.max_rounds:
                 return False
             gain, points = self.grow() / self.dispersion(), self.model.weights.size
-            if gain < max(LEAST_GAIN, GAIN_PER_POINT * points, GAIN_PER_TERM * len(self.terms)):
+            least = max(LEAST_GAIN, GAIN_PER_POINT * points, GAIN_PER_TERM * len(self.terms))
+            if gain < least:
                 return True
+            for _ in range(MOST_STEPS):  # a search is wasted while the weights are far off
+                if gain <= FAR_OFF * least:
+                    break
+                self.price_at(level)
+                gain = self.model.step(self.charges()) / self.dispersion()
+            self.prune()
 
     def grow(self) -> float:
         """One round. Returns the fall in the objective."""

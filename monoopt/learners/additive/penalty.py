@@ -13,11 +13,13 @@ from monoopt.learners.additive.growth import Growth, Problem
 LEVELS = 4 * 0.7 ** np.arange(15)  # of the penalty, in units of the noise
 USUAL_LEVEL = LEVELS[7]
 SAFE_LEVELS = LEVELS[:12]  # with no rows held out; lower, exact classes get a thousand rules
+PLAIN_LEVELS = SAFE_LEVELS[4:]  # a plain signal needs no higher ones
 PRIOR = 1.0  # the gain that is needed for a level that is e times off the usual
 EVIDENCE = 3.0  # the gain that is needed for any model rather than none
-FIRST_LEVELS, PATIENCE = 5, 2  # levels that are always tried, and that may be tried past the best
+ALWAYS_REACHED = LEVELS[4]
+PATIENCE = 2  # levels that may be tried past the best
 PLAIN_LOSS = 2.0  # a level that is so much worse than the best is the last
-OPTIMISM = 1.25  # what a term gains on its own training rows by chance, per unit of its cost
+OPTIMISM = 1.5  # what a term gains on its own training rows by chance, per unit of its cost
 FOLDS, ENOUGH_POINTS = 5, 2_000  # folds are held out, each in turn, until they hold so many points
 FEW_DRAWS = 30  # too few to give that evidence, so that any gain will do
 FEW_COLUMNS, PLAIN_SIGNAL = 16, 5.0  # the signal in standard deviations
@@ -37,8 +39,8 @@ def choose_level(whole: Growth, problem: Problem) -> float:
     draws = problem.draws(problem.outcomes.per_point(problem.rows)).sum()
     if draws < 2 * FOLDS:  # none can be spared
         return _best_level([_Estimate(whole)], SAFE_LEVELS, evidence=-np.inf)
-    if _is_restrained(whole, problem):
-        return _best_level([_Estimate(whole)], SAFE_LEVELS, EVIDENCE)
+    if _is_restrained(whole, problem):  # the signal is its own evidence, and the gains are smooth
+        return _best_level([_Estimate(whole)], PLAIN_LEVELS, evidence=-np.inf, patience=1)
     folds = [_Fold(problem, held_out) for held_out in _held_out_rows(problem)]
     level = _best_level(folds, LEVELS, evidence=0 if draws < FEW_DRAWS else EVIDENCE)
     whole.resume(folds[0].growth)
@@ -90,15 +92,17 @@ class _Estimate:
         return sum(term.cost for term in self.growth.terms)
 
 
-def _best_level(trials: Sequence[_Fold | _Estimate], levels: Floats, evidence: float) -> float:
+def _best_level(
+    trials: Sequence[_Fold | _Estimate], levels: Floats, evidence: float, patience: int = PATIENCE
+) -> float:
     gain, best_merit, best_place = 0.0, -np.inf, None
     for place, level in enumerate(levels):
         gain += sum(trial.gain_at(level) for trial in trials)
         merit = gain - PRIOR * np.log(level / USUAL_LEVEL) ** 2
         if gain > evidence and merit > best_merit:
             best_merit, best_place = merit, place
-        hopeless = best_place is None or place >= best_place + PATIENCE
-        if place + 1 >= FIRST_LEVELS and (hopeless or merit < best_merit - PLAIN_LOSS):
+        hopeless = best_place is None or place >= best_place + patience
+        if level <= ALWAYS_REACHED and (hopeless or merit < best_merit - PLAIN_LOSS):
             break
     return np.inf if best_place is None else float(levels[best_place])
 

@@ -1,5 +1,6 @@
 """The rules on offer: those that a local search finds to be worth their charge."""
 
+import math
 from collections import defaultdict
 
 import numpy as np
@@ -18,7 +19,7 @@ SMALL_SHARE, SURCHARGE = 0.1, 0.4  # a small category must stand out by so many 
 MOST_CONDITIONS, MOST_MOVES = 6, 8
 SEARCH_POINTS = 8_192
 NEW_STARTS, OLD_STARTS = 8, 40  # from single conditions of each sign, and from the model's rules
-SEARCHED_SCORES = 10  # per round; with more, they take turns
+SEARCHED_SCORES = 10  # per round, at most
 NEW_RULES, NEW_SHARE = 20, 0.25  # per round: so many, or this share of the model's terms
 
 
@@ -112,9 +113,10 @@ def _surcharges(table: Table) -> Floats:
 
 
 def _scopes_to_search(scores: int, round_: int) -> list[int]:
+    """All the scores together, and in turn about the square root of their number singly."""
     if scores == 1:
         return [0]
-    turns = -(-scores // SEARCHED_SCORES)
+    turns = math.ceil(scores / min(math.ceil(math.sqrt(scores)), SEARCHED_SCORES))
     return [0, *range(1 + round_ % turns, scores + 1, turns)]
 
 
