@@ -1,7 +1,5 @@
 """The monotone neural network of section 1.3.5."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -9,12 +7,12 @@ from monoopt._utils.arrays import Floats, Ints
 from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import between, whole_number
 from monoopt.data import Cells, ClassSample, Directions
-from monoopt.estimators.base import OrdinalClassifier
+from monoopt.estimators.base import ProbabilisticClassifier
 from monoopt.learners import network
 
 
 @shared_parameters
-class MonotoneNetworkClassifier(OrdinalClassifier):
+class MonotoneNetworkClassifier(ProbabilisticClassifier):
     """Sill's min-max network, on the columns' quantiles. It is monotone for every possible input.
 
     A row's score is the least, over some groups of planes, of the highest plane in the group, and
@@ -59,22 +57,6 @@ class MonotoneNetworkClassifier(OrdinalClassifier):
         self.max_iter = max_iter
         self.unknown = unknown
 
-    @shared_parameters
-    def predict_proba(self, X: Any) -> Floats:
-        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k.
-
-        Parameters
-        ----------
-        X
-
-        Returns
-        -------
-        array
-            Rows x classes. Each row adds up to 1.
-        """
-        cells = self._cells(X)
-        return self._probabilities(self.network_.at_least(cells))
-
     def _fit(self, sample: ClassSample, target: str) -> None:
         shape = whole_number("n_groups", self.n_groups), whole_number("n_planes", self.n_planes)
         penalty = between("penalty", self.penalty, 0, np.inf)
@@ -84,8 +66,11 @@ class MonotoneNetworkClassifier(OrdinalClassifier):
         if self.n_iter_ >= max_iter:
             self._warn_of_limit("max_iter")
 
+    def _at_least(self, cells: list[Cells]) -> Floats:
+        return self.network_.at_least(cells)
+
     def _predict(self, cells: list[Cells]) -> Ints:
-        return np.asarray((self.network_.at_least(cells) > 0.5).sum(axis=1))
+        return np.asarray((self._at_least(cells) > 0.5).sum(axis=1))
 
     def _height(self, cells: list[Cells]) -> Floats:
-        return self.network_.at_least(cells).sum(axis=1)
+        return self._at_least(cells).sum(axis=1)

@@ -1,7 +1,5 @@
 """The balanced Ordinal Stochastic Dominance Learner (1.3.7)."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,13 +8,13 @@ from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import check_share
 from monoopt.baselines.stored import JointOrder
 from monoopt.data import Cells, ClassSample, Directions, take_rows
-from monoopt.estimators.base import OrdinalClassifier
+from monoopt.estimators.base import ProbabilisticClassifier
 from monoopt.limits import check_cells
 from monoopt.order.counting import cone_weights
 
 
 @shared_parameters
-class OSDLClassifier(OrdinalClassifier):
+class OSDLClassifier(ProbabilisticClassifier):
     """The balanced Ordinal Stochastic Dominance Learner (1.22). It is monotone.
 
     P(y >= k) lies between the highest share of such rows at a training point below, and the lowest
@@ -53,21 +51,6 @@ class OSDLClassifier(OrdinalClassifier):
         self.unknown = unknown
         self.interpolation = interpolation
         self.balance = balance
-
-    @shared_parameters
-    def predict_proba(self, X: Any) -> Floats:
-        """Each row's probability of each of ``classes_``.
-
-        Parameters
-        ----------
-        X
-
-        Returns
-        -------
-        array
-            Rows x classes. Each row adds up to 1.
-        """
-        return self._probabilities(self._at_least(self._cells(X)))
 
     def _fit(self, sample: ClassSample, target: str) -> None:
         self._mix = (

@@ -266,11 +266,6 @@ class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
         except TypeError:  # labels of mixed types, which scikit-learn's metrics refuse
             return np.arange(len(self._classes))
 
-    def _probabilities(self, at_least: Floats) -> Floats:
-        """P(y >= k) for each class but the lowest, as a column for each of ``classes_``."""
-        shares, places = class_shares(at_least), self._sorted_places()
-        return shares if (np.diff(places) > 0).all() else shares[:, places]
-
     def _read(self, X: Any, y: Any, sample_weight: ArrayLike | None) -> ClassSample:
         coded = holds_codes(y, self.classes)
         classes = np.unique(y) if coded else self.classes
@@ -284,6 +279,30 @@ class OrdinalClassifier(ClassifierMixin, MonotoneEstimator):
         warn_if_contradicted(sample, sample.labels)
         self._classes = sample.classes
         return sample
+
+
+class ProbabilisticClassifier(OrdinalClassifier):
+    """A classifier that also has probabilities. A subclass writes `_at_least`."""
+
+    def _at_least(self, cells: list[Cells]) -> Floats:
+        """P(y >= k), as rows x the classes but the lowest."""
+        raise NotImplementedError
+
+    @shared_parameters
+    def predict_proba(self, X: Any) -> Floats:
+        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k.
+
+        Parameters
+        ----------
+        X
+
+        Returns
+        -------
+        array
+            Rows x classes. Each row adds up to 1.
+        """
+        shares, places = class_shares(self._at_least(self._cells(X))), self._sorted_places()
+        return shares if (np.diff(places) > 0).all() else shares[:, places]
 
 
 def _weighted_rows(sample: AnySample) -> AnySample:

@@ -15,7 +15,7 @@ from monoopt.algorithms.upper_sets import choose_route
 from monoopt.data import Cells, ClassSample, Directions, Sample, ValueSample
 from monoopt.data.vectors import is_pandas
 from monoopt.errors import InputError, Parameter
-from monoopt.estimators.base import MonotoneEstimator, MonotoneRegressor, OrdinalClassifier
+from monoopt.estimators.base import MonotoneEstimator, MonotoneRegressor, ProbabilisticClassifier
 from monoopt.functions.regression import asymmetry, fit_points
 from monoopt.losses import LinearLoss
 
@@ -145,7 +145,7 @@ class IsotonicRegressor(_Extended, MonotoneRegressor):
 
 
 @shared_parameters
-class IsotonicClassifier(_Extended, OrdinalClassifier):
+class IsotonicClassifier(_Extended, ProbabilisticClassifier):
     """The thesis's IsoReg: an isotonic regression (3.5) of "this class or higher" for each class.
 
     On the training rows it gives `monoopt.class_probabilities`. It predicts the median class, the
@@ -182,21 +182,6 @@ class IsotonicClassifier(_Extended, OrdinalClassifier):
         self.extension = extension
         self.unknown = unknown
         self.solver = solver
-
-    @shared_parameters
-    def predict_proba(self, X: Any) -> Floats:
-        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k.
-
-        Parameters
-        ----------
-        X
-
-        Returns
-        -------
-        array
-            Rows x classes. Each row adds up to 1.
-        """
-        return self._probabilities(self._at_least(self._cells(X)))
 
     @shared_parameters
     def predict_interval(self, X: Any, beta: float | None = None) -> Interval:

@@ -12,7 +12,7 @@ from monoopt._utils.parameters import between, whole_number
 from monoopt.data import Cells, ClassSample, Directions, Sample, ValueSample
 from monoopt.decisions import goals
 from monoopt.errors import InputError, Parameter, first_few
-from monoopt.estimators.base import MonotoneRegressor
+from monoopt.estimators.base import MonotoneRegressor, ProbabilisticClassifier
 from monoopt.estimators.rule_models import RuleClassifier, RuleModel
 from monoopt.learners.additive.fitting import learn
 from monoopt.learners.additive.growth import Settings
@@ -38,7 +38,7 @@ class _AdditiveRules(RuleModel):
 
 
 @shared_parameters
-class MonotoneRuleClassifier(_AdditiveRules, RuleClassifier):
+class MonotoneRuleClassifier(_AdditiveRules, RuleClassifier, ProbabilisticClassifier):
     """A logistic model of a few dozen short rules and ramps, monotone for every possible input.
 
     Each class but the lowest has a score, the log-odds of "this class or higher".
@@ -93,21 +93,9 @@ class MonotoneRuleClassifier(_AdditiveRules, RuleClassifier):
         self.max_rounds = max_rounds
         self.verbose = verbose
 
-    @shared_parameters
-    def predict_proba(self, X: Any) -> Floats:
-        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k.
-
-        Parameters
-        ----------
-        X
-
-        Returns
-        -------
-        array
-            Rows x classes. Each row adds up to 1.
-        """
+    def _at_least(self, cells: list[Cells]) -> Floats:
         # Scores can cross. Sorting them changes neither the class nor monotonicity.
-        return self._probabilities(expit(np.sort(self.threshold_scores(X), axis=1)[:, ::-1]))
+        return np.asarray(expit(np.sort(self.rules_.scores(cells), axis=1)[:, ::-1]))
 
     def _cutoff(self) -> float:
         return float(logit(between("alpha", self.alpha, 0, 1)))

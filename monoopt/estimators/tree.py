@@ -9,7 +9,7 @@ from monoopt._utils.docstrings import shared_parameters
 from monoopt._utils.parameters import whole_number
 from monoopt.data import Cells, ClassSample, Directions
 from monoopt.errors import LimitError, Parameter
-from monoopt.estimators.base import OrdinalClassifier
+from monoopt.estimators.base import OrdinalClassifier, ProbabilisticClassifier
 from monoopt.learners.trees import monotone
 from monoopt.rules.tree import DecisionTree
 
@@ -45,7 +45,7 @@ def check_leaves(max_leaves: Any) -> int:
 
 
 @shared_parameters
-class MonotoneTreeClassifier(TreeClassifier):
+class MonotoneTreeClassifier(TreeClassifier, ProbabilisticClassifier):
     """One decision tree that is monotone for every possible input, of a size that suits the data.
 
     An ordinary tree is grown, its leaves are made monotone by isotonic regression, and those that
@@ -85,21 +85,6 @@ class MonotoneTreeClassifier(TreeClassifier):
         self.classes = classes
         self.max_leaves = max_leaves
         self.unknown = unknown
-
-    @shared_parameters
-    def predict_proba(self, X: Any) -> Floats:
-        """Each row's probability of each of ``classes_``. P(y >= k) is monotone for every k.
-
-        Parameters
-        ----------
-        X
-
-        Returns
-        -------
-        array
-            Rows x classes. Each row adds up to 1.
-        """
-        return self._probabilities(self._at_least(self._cells(X)))
 
     def _learn(self, sample: ClassSample, target: str) -> DecisionTree:
         return monotone.learn(sample, target, check_leaves(self.max_leaves))
