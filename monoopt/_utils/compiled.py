@@ -1,8 +1,9 @@
 """How Numba kernels are compiled, and how they share the cores."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar, cast
 
@@ -12,6 +13,7 @@ from numba.core.event import install_timer
 
 from monoopt._utils.arrays import Mask
 from monoopt._utils.kernel_cache import KernelCache
+from monoopt._utils.waiting import wait_for
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Job = TypeVar("Job")
@@ -64,10 +66,18 @@ def in_threads(work: Callable[[Job, Mask], Answer], jobs: Sequence[Job]) -> list
     cancelled = np.zeros(1, dtype=bool)
     pool = ThreadPoolExecutor(thread_count())
     try:
-        return list(pool.map(lambda job: work(job, cancelled), jobs))
+        futures = [pool.submit(work, job, cancelled) for job in jobs]
+        return [_answer_of(future) for future in futures]
     finally:
         cancelled[0] = True
         pool.shutdown(cancel_futures=True)
+
+
+def _answer_of(future: Future[Answer]) -> Answer:
+    finished = threading.Event()
+    future.add_done_callback(lambda _: finished.set())
+    wait_for(finished)
+    return future.result()
 
 
 def in_chunks(work: Callable[[slice], None], rows: int, size: int) -> None:

@@ -12,8 +12,9 @@ from monoopt.order.mincut import transport
 
 @pytest.mark.skipif(not hasattr(signal, "pthread_kill"), reason="needs POSIX signals")
 def test_ctrl_c_stops_a_cut_before_its_end(monkeypatch):
+    pytest.importorskip("polars")  # its signal handler makes a plain wait deaf
     rng = np.random.default_rng(0)
-    X, y = rng.random((200_000, 6)), rng.integers(0, 2, 200_000)
+    X, y = rng.random((300_000, 8)), rng.integers(0, 2, 300_000)
     small = mo.relabel(X[:500], y[:500]).objective
     cut_blocks, finished = transport.cut_blocks, []
 

@@ -249,6 +249,13 @@ def test_ctrl_c_ends_an_integer_program(integer_solver):
 
 
 @posix_only
+def test_ctrl_c_is_heard_beside_the_signal_handler_of_polars():
+    pytest.importorskip("polars")
+    build = "\nimport polars" + INTEGER_PROGRAM
+    assert exit_code_after_ctrl_c(build, "highs", "the integer program") == 42
+
+
+@posix_only
 @pytest.mark.parametrize("any_solver", ["highs", "ipopt"], indirect=True)
 def test_ctrl_c_ends_a_quadratic_program(any_solver):
     assert exit_code_after_ctrl_c(QUADRATIC_PROGRAM, any_solver, "scaling") == 42

@@ -11,6 +11,7 @@ import highspy
 import numpy as np
 from scipy.sparse import csr_array, diags_array, tril
 
+from monoopt._utils.waiting import wait_for
 from monoopt.errors import InputError
 from monoopt.solvers.backends.base import Backend
 from monoopt.solvers.backends.pyomo_solver import PyomoSolver
@@ -194,7 +195,7 @@ def _run_until_interrupted(highs: Any) -> None:
 
     threading.Thread(target=run, daemon=True).start()
     try:
-        finished.wait()
+        wait_for(finished)
     finally:
         interrupted.set()
         finished.wait(2)  # its presolve and its active-set method are deaf, and end by themselves
