@@ -1,7 +1,9 @@
 """Ctrl-C, as a real signal, while a kernel is at work."""
 
+import queue
 import signal
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -16,18 +18,19 @@ def test_ctrl_c_stops_a_cut_before_its_end(monkeypatch):
     rng = np.random.default_rng(0)
     X, y = rng.random((300_000, 8)), rng.integers(0, 2, 300_000)
     small = mo.relabel(X[:500], y[:500]).objective
-    cut_blocks, finished = transport.cut_blocks, []
+    cut_blocks, finished = transport.cut_blocks, queue.Queue()
 
     def interrupted(*arguments):
         chosen = arguments[-2]
         chosen[:] = True  # a cut that runs to its end leaves some of these points out
+        time.sleep(0.1)  # by now the main thread has started this one, and is waiting for it
         signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
         cut_blocks(*arguments)
-        finished.append(not chosen.all())
+        finished.put(not chosen.all())
 
     with monkeypatch.context() as patch:
         patch.setattr(transport, "cut_blocks", interrupted)
         with pytest.raises(KeyboardInterrupt):
             mo.relabel(X, y)
-    assert finished == [False]
+    assert finished.get(timeout=60) is False
     assert mo.relabel(X[:500], y[:500]).objective == small
